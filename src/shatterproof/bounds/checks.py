@@ -1,0 +1,43 @@
+"""Checks on the arguments of a bound, and the margin that keeps floating point on the safe side."""
+
+from numbers import Integral, Real
+
+from shatterproof.errors import InputError
+
+MAX_COUNT = 10**12
+MIN_DELTA = 1e-100
+_MARGIN = 1e-9  # relative; the tests hold every bound to a 50-digit value
+
+
+def check_delta(delta: float, least: float = MIN_DELTA) -> None:
+    """Refuse a `delta` that is not a chance of failure."""
+    if isinstance(delta, Real) and least <= delta < 1:
+        return
+    if isinstance(delta, Real) and 0 < delta < least:
+        raise InputError(f"delta={delta} is below the limit of {least}.")
+    raise InputError(
+        f"delta={delta!r} must be above 0 and below 1: it is the chance of failure. "
+        "For 95% confidence, pass 0.05."
+    )
+
+
+def check_certificate_delta(delta: float) -> None:
+    """Refuse also a `delta` above one half, which is nearly always a confidence given by mistake."""
+    check_delta(delta, least=1e-50)  # leaves room to share it out
+    if delta > 0.5:
+        raise InputError(
+            f"delta={delta} would allow most certificates to be false: delta is the chance of failure. "
+            f"For {100 * delta:g}% confidence, pass {1 - delta:.10g}."
+        )
+
+
+def check_count(name: str, value: int, *, least: int = 0, most: int = MAX_COUNT) -> int:
+    """Return `value` as an int, refusing anything but a whole number from `least` to `most`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= value <= most:
+        raise InputError(f"{name}={value!r} must be a whole number from {least:,} to {most:,}.")
+    return int(value)
+
+
+def rounded_up(bound: float) -> float:
+    """Raise a computed bound past its rounding error, and cap it at 1."""
+    return min(1.0, float(bound) * (1 + _MARGIN))

@@ -1,0 +1,1 @@
+"""Finite classes, next-token generators, named constructions and the built-in tasks."""

@@ -1,0 +1,34 @@
+"""The exceptions that shatterproof raises on purpose."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ShatterproofError(Exception):
+    """The base of every error that has a message meant for the user."""
+
+
+class InputError(ShatterproofError, ValueError):
+    """An argument or a file cannot be used. The message gives the place, the cause and a way forward."""
+
+    def __init__(self, cause: str, *, file: object = None, line: int | None = None) -> None:
+        place = ([] if file is None else [str(file)]) + ([] if line is None else [f"line {line}"])
+        super().__init__(f"{', '.join(place)}: {cause}" if place else cause)
+
+
+class NotFittedError(ShatterproofError, AttributeError):
+    """A learner was asked for a prediction before `fit` was called."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str], *, file: object = None) -> InputError:
+    """Return the error for a name that is not among `known`, suggesting the nearest one.
+
+    >>> print(unknown_name("task", "cpy", ["copy", "parity"]))
+    there is no task 'cpy'. Did you mean 'copy'? The choices are: copy, parity.
+    """
+    known = list(known)
+    by_lower_case = {choice.lower(): choice for choice in known}
+    nearest = get_close_matches(name.lower(), by_lower_case, n=1)
+    hint = f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+    listed = ", ".join(known[:40]) + (", ..." if len(known) > 40 else "")
+    return InputError(f"there is no {kind} {name!r}.{hint} The choices are: {listed}.", file=file)

@@ -1,0 +1,1 @@
+"""Users' files in, saved models in and out."""

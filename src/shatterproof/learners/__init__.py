@@ -1,0 +1,1 @@
+"""Learners: anything with scikit-learn's `fit` and `predict`."""

@@ -1,0 +1,113 @@
+"""What the project's own next-token learners have in common, and what they may declare to the ladder."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields, replace
+from typing import Any, Protocol, Self, TypeAlias, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shatterproof.errors import NotFittedError, unknown_name
+from shatterproof.traces import Indices, Mask, TextsLike
+
+# What a fit found: a dict that JSON can hold, and named arrays of numbers.
+State: TypeAlias = tuple[dict[str, Any], dict[str, NDArray[Any]]]
+
+
+@dataclass(eq=False)
+class TraceLearner(ABC):
+    """A learner of next-token rules, with scikit-learn's conventions but without its import time.
+
+    A subclass is a dataclass whose fields are its settings. What `fit` finds goes in attributes whose
+    names end in an underscore. A fit depends only on the settings and the traces, in their order.
+    """
+
+    @abstractmethod
+    def fit(self, prompts: TextsLike, chains: TextsLike) -> Self:
+        """Learn from traces. Traces that no rule fits are not an error: see `why_not_learned`."""
+
+    @abstractmethod
+    def predict(self, prompts: TextsLike, steps: int | None = None) -> Any:
+        """Continue each prompt until the rule stops, or for at most `steps` tokens."""
+
+    @abstractmethod
+    def first_mistakes(self, prompts: TextsLike, chains: TextsLike) -> Indices:
+        """For each trace, where `predict` first departs from the chain; -1 where it never does.
+
+        Positions count characters from 0, and the chain's length means that generation fails to stop
+        there. Certificates count these mistakes, so they must agree with `predict` on every input.
+        """
+
+    @abstractmethod
+    def describe(self) -> str:
+        """Return the fitted rule in words that a person can check."""
+
+    @property
+    def told_length(self) -> bool:
+        """Whether the generator has no end mark, and so is told how long each chain is."""
+        return False
+
+    def why_not_learned(self) -> str | None:
+        """Return why the fit failed on its own training traces, or None if it did not."""
+        return None
+
+    def wrong(self, prompts: TextsLike, chains: TextsLike) -> Mask:
+        """For each trace, whether generation from its prompt fails to reproduce its chain."""
+        return np.greater_equal(self.first_mistakes(prompts, chains), 0)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the settings."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def set_params(self, **settings: Any) -> Self:
+        """Change settings."""
+        for name, value in settings.items():
+            if name not in self.get_params():
+                raise unknown_name("setting", name, self.get_params())
+            setattr(self, name, value)
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return replace(self)
+
+    def _require_fitted(self) -> None:
+        if not any(name.endswith("_") for name in vars(self)):
+            raise NotFittedError(f"this {type(self).__name__} has not been fitted: call fit first.")
+
+
+@runtime_checkable
+class Savable(Protocol):
+    """A fitted learner that a model file can hold. Its settings are saved apart, from `get_params`."""
+
+    fit_version: int  # raise it whenever the same traces and settings would give another state
+
+    def to_state(self) -> State:
+        """Return what the fit found. Equal fits give equal states, which is how `verify` compares them."""
+
+    def from_state(self, state: State) -> Self:
+        """Make this unfitted learner the fitted one. The state is from a file: check it before use."""
+
+
+@runtime_checkable
+class StableScheme(Protocol):
+    """A learner that is a stable compression scheme. `fit` sets ``kernel_``, the indices that it keeps.
+
+    On any sample that it fits, the kernel has at most `stable_size` examples, and dropping any
+    examples outside the kernel leaves the model unchanged.
+    """
+
+    @property
+    def stable_size(self) -> int:
+        """The worst-case size of the kernel, which the settings alone decide."""
+
+
+@runtime_checkable
+class EncodedScheme(Protocol):
+    """A compression scheme with side information.
+
+    `fit` sets ``kernel_``, increasing indices of the examples kept, and ``side_information_``, a string
+    of the characters 0 and 1.
+    """
+
+    def rebuild(self, prompts: TextsLike, chains: TextsLike, side_information: str) -> Self:
+        """Make this unfitted learner the fitted one, from the kernel's traces and the bits alone."""
