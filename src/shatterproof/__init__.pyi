@@ -1,7 +1,12 @@
 from . import bounds as bounds
+from .certification.certified import Certified as Certified
+from .certification.certify import certify as certify
+from .certification.verify import verify as verify
 from .errors import InputError as InputError
 from .errors import NotFittedError as NotFittedError
 from .errors import ShatterproofError as ShatterproofError
+from .io.models import load as load
+from .io.models import save as save
 from .results import Certificate as Certificate
 from .results import Estimate as Estimate
 from .traces import Traces as Traces

@@ -13,9 +13,14 @@ COMMANDS = {
     "learn": "Learn a next-token rule from traces, and certify its error.",
     "generate": "Continue prompts with a saved model.",
     "verify": "Replay a saved certificate from its data.",
+    "certify": "Certify a classifier on a table, or an outside model from its results.",
+    "predict": "Label a table with a saved classifier.",
+    "test": "Certify a saved model afresh, on new data.",
+    "compare": "Say which models are provably better than which, on the same items.",
     "dims": "Find exact dimensions of a class, with witnesses.",
     "plan": "Say how many examples a target error takes.",
     "info": "Set a learner's information bounds beside its true gap.",
+    "sweep": "Run learning curves over a grid, and plot them.",
 }
 
 app = App(

@@ -1,6 +1,7 @@
 """What the project's own next-token learners have in common, and what they may declare to the ladder."""
 
 from abc import ABC, abstractmethod
+from copy import deepcopy
 from dataclasses import dataclass, fields, replace
 from typing import Any, Protocol, Self, TypeAlias, runtime_checkable
 
@@ -68,11 +69,28 @@ class TraceLearner(ABC):
         return self
 
     def __sklearn_clone__(self) -> Self:
-        return replace(self)
+        parts = {name: value for name, value in self.get_params(deep=False).items() if hasattr(value, "fit")}
+        return replace(self, **{name: clone(part) for name, part in parts.items()})
 
     def _require_fitted(self) -> None:
-        if not any(name.endswith("_") for name in vars(self)):
+        if not is_fitted(self):
             raise NotFittedError(f"this {type(self).__name__} has not been fitted: call fit first.")
+
+
+def clone(learner: Any) -> Any:
+    """Return a learner with the same settings, and nothing fitted if it follows scikit-learn's rules."""
+    if isinstance(learner, TraceLearner):
+        return learner.__sklearn_clone__()
+    if not hasattr(learner, "get_params"):
+        return deepcopy(learner)
+    import sklearn.base
+
+    return sklearn.base.clone(learner)
+
+
+def is_fitted(learner: Any) -> bool:
+    """Whether a learner holds the results of a fit, which by convention end in an underscore."""
+    return any(name.endswith("_") and not name.startswith("__") for name in getattr(learner, "__dict__", ()))
 
 
 @runtime_checkable
