@@ -1,4 +1,4 @@
-"""The textbook classes: thresholds, intervals, singletons, decision stumps and Boolean threshold functions."""
+"""The textbook classes: thresholds, intervals, singletons, stumps and Boolean threshold functions."""
 
 from itertools import product
 from typing import Any
