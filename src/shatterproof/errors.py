@@ -1,6 +1,7 @@
 """The exceptions that shatterproof raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -14,10 +15,22 @@ class InputError(ShatterproofError, ValueError):
     def __init__(self, cause: str, *, file: object = None, line: int | None = None) -> None:
         place = ([] if file is None else [str(file)]) + ([] if line is None else [f"line {line}"])
         super().__init__(f"{', '.join(place)}: {cause}" if place else cause)
+        self.cause, self.file, self.line = cause, file, line
 
 
 class NotFittedError(ShatterproofError, AttributeError):
     """A learner was asked for a prediction before `fit` was called."""
+
+
+@contextmanager
+def about_file(file: object) -> Iterator[None]:
+    """Name `file` in any `InputError` from the block that names none."""
+    try:
+        yield
+    except InputError as error:
+        if file is None or error.file is not None:
+            raise
+        raise InputError(error.cause, file=file, line=error.line) from None
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str], *, file: object = None) -> InputError:

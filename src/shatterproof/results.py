@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass
 from decimal import ROUND_CEILING, Context
 from typing import Any, Literal
 
+from shatterproof.notebook import notebook_html
+
 
 def round_up(bound: float, digits: int = 3) -> str:
     """Write an upper bound with `digits` significant digits, never rounding it down.
@@ -76,6 +78,10 @@ class Certificate:
             f"{bound}{' (vacuous)' if bound == '1' else ''}, where a {self.unit} is wrong "
             f"{self.wrong_means}, assuming that {self.assumes}."
         )
+
+    def _repr_html_(self) -> str:
+        rows = [rung.as_dict() | {"error_at_most": round_up(rung.error_at_most)} for rung in self.candidates]
+        return notebook_html(str(self), rows)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

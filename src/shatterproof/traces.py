@@ -72,8 +72,11 @@ class Texts(Sequence[str]):
 
     def take(self, indices: Indices) -> Texts:
         """Return the texts at `indices`, in that order."""
-        starts = self.offsets[:-1][indices]
-        lengths = self.offsets[1:][indices] - starts
+        return self.cut(self.offsets[:-1][indices], self.offsets[1:][indices])
+
+    def cut(self, starts: Indices, stops: Indices) -> Texts:
+        """Return the texts that run from each of `starts` to each of `stops` in the flat array."""
+        lengths = stops - starts
         offsets = _offsets(lengths)
         tokens = np.empty(offsets[-1], self.tokens.dtype)
         for first, last in blocks(offsets):

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
 
+from shatterproof.certification.examples import Fingerprints
 from shatterproof.certification.schedule import SCHEDULE_VERSION, Method
+from shatterproof.notebook import notebook_html
 from shatterproof.results import Certificate
 from shatterproof.traces import Indices
 
@@ -22,10 +24,12 @@ class Certified:
     wrong: Indices = field(repr=False)  # the examples that the model gets wrong, as indices from 0
     why_not_learned: str | None
     repeated_inputs: int  # tested examples whose input was also trained on
+    other_counts: dict[str, int]  # tested examples that are wrong in ways that the certificate does not score
 
     learner: Any = field(repr=False)  # unfitted
     method: Method = field(repr=False)
     fitted_on: Indices = field(repr=False)  # ranks in the shuffled sample
+    fingerprints: Fingerprints = field(repr=False)  # of every example, to know the sample when it returns
     data_digest: str = field(repr=False)
     order_digest: str = field(repr=False)
     versions: dict[str, str] = field(repr=False)
@@ -45,8 +49,14 @@ class Certified:
             "learned": self.learned,
             "why_not_learned": self.why_not_learned,
             "repeated_inputs": self.repeated_inputs,
+            **self.other_counts,
             "certificate": self.certificate.as_dict(),
         }
+
+    def _repr_html_(self) -> str:
+        remark = f"Seed {self.seed}." + ("" if self.learned else f" Did not learn: {self.why_not_learned}.")
+        rule = self.model.describe() if hasattr(self.model, "describe") else repr(self.model)
+        return self.certificate._repr_html_() + notebook_html(remark, listing=rule)
 
 
 def current_versions(learner: Any) -> dict[str, str]:

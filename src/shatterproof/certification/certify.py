@@ -10,11 +10,13 @@ from shatterproof.bounds.checks import check_certificate_delta
 from shatterproof.certification.certified import Certified, current_versions
 from shatterproof.certification.examples import Examples
 from shatterproof.certification.fresh import unfitted_copy
+from shatterproof.certification.holdout import independent_draws
 from shatterproof.certification.rungs import Rung, Rungs
 from shatterproof.certification.sample import Sample, choose_seed
 from shatterproof.certification.schedule import Method, climb
+from shatterproof.certification.scoring import Score, Scoring
 from shatterproof.certification.trace_examples import TraceExamples
-from shatterproof.errors import unknown_name
+from shatterproof.errors import InputError, unknown_name
 from shatterproof.learners.base import TraceLearner
 from shatterproof.results import Candidate, Certificate
 from shatterproof.traces import Texts, Traces
@@ -31,6 +33,8 @@ def certify(
     seed: int | None = None,
     groups: ArrayLike | None = None,
     method: Method = "auto",
+    answer_after: str | None = None,
+    score: Score | None = None,
 ) -> Certified:
     """Fit clones of `learner` on parts of the sample, and return the model with the smallest bound.
 
@@ -49,8 +53,12 @@ def certify(
         group, which is wrong if any of its examples is.
     method
         ``"holdout"`` or ``"compression"`` gives all of delta to rungs of that kind.
+    answer_after
+        Score only what follows the last occurrence of this text in a chain, trimmed of spaces.
+    score
+        Or score chains by a function of ``(prompt, generated, reference)`` that returns True if right.
     """
-    examples = examples_for(learner, inputs, targets)
+    examples = examples_for(learner, inputs, targets, Scoring(answer_after, score))
     return certify_examples(learner, examples, delta=delta, seed=seed, groups=groups, method=method)
 
 
@@ -88,9 +96,11 @@ def certify_sample(learner: Any, sample: Sample, delta: float, method: Method) -
         wrong=np.flatnonzero(wrong),
         why_not_learned=sample.examples.why_not_learned(best.model, wrong, tested) or _uncompressed(best),
         repeated_inputs=sample.examples.repeated_inputs(trained, tested),
+        other_counts=sample.examples.other_counts(best.model, tested),
         learner=learner,
         method=method,
         fitted_on=best.fitted_on,
+        fingerprints=sample.fingerprints,
         data_digest=sample.data_digest,
         order_digest=sample.order_digest,
         versions=current_versions(learner),
@@ -102,28 +112,31 @@ def certificate_of(sample: Sample, model: Any, candidates: Iterable[Candidate], 
     """Word the claim of the best of `candidates`, whose model is `model`."""
     candidates = tuple(candidates)
     best = min(candidates, key=lambda candidate: candidate.error_at_most)
-    wrong_means = sample.examples.wrong_means(model)
-    if sample.grouped:
-        wrong_means = f"if any of its {sample.examples.unit}s is, and each of those is wrong {wrong_means}"
     return Certificate(
         error_at_most=best.error_at_most,
         delta=delta,
         method=best.method,
         unit=sample.unit,
-        wrong_means=wrong_means,
-        assumes=(
-            f"these {sample.unit}s and the fresh one are independent draws from one distribution, "
-            "not deduplicated, balanced or cut from a sorted file"
-        ),
+        wrong_means=wrong_means_in(sample, model),
+        assumes=independent_draws(sample.unit) + sample.examples.also_assumes(),
         candidates=candidates,
     )
 
 
-def examples_for(learner: Any, inputs: Any, targets: Any) -> Examples:
+def wrong_means_in(sample: Sample, model: Any) -> str:
+    """Complete the sentence "one draw of this sample is wrong ..."."""
+    single = sample.examples.wrong_means(model)
+    grouped = f"if any of its {sample.examples.unit}s is, and each of those is wrong {single}"
+    return grouped if sample.grouped else single
+
+
+def examples_for(learner: Any, inputs: Any, targets: Any, scoring: Scoring) -> Examples:
     """Take strings as traces, unless the learner is a classifier; take anything else as rows."""
     texts = all(map(_holds_strings, (inputs, targets)))
     if isinstance(learner, TraceLearner) or (texts and not _is_classifier(learner)):
-        return TraceExamples(Traces.of(inputs, targets))
+        return TraceExamples(Traces.of(inputs, targets), scoring)
+    if not scoring.whole_chains:
+        raise InputError("answer_after and score are for chains of text, not for a classifier's labels.")
     from shatterproof.certification.rows import RowExamples
 
     return RowExamples(inputs, targets)

@@ -43,6 +43,14 @@ class Examples(ABC):
     def why_not_learned(self, model: Any, wrong: Mask, tested: Indices) -> str | None:
         """Say why the model is of no use, or None. `wrong` is for all examples. No bound depends on it."""
 
+    def also_assumes(self) -> str:
+        """Continue the certificate's assumptions, as in ", and that ..."."""
+        return ""
+
+    def other_counts(self, model: Any, tested: Indices) -> dict[str, int]:
+        """Count the tested examples that are wrong in ways that the certificate does not score."""
+        return {}
+
     def summary(self) -> dict[str, Any]:
         """Return facts about the examples to save with the result, as JSON. No bound depends on them."""
         return {}

@@ -17,7 +17,7 @@ from shatterproof.errors import InputError
 from shatterproof.traces import Indices, Mask
 
 _SHUFFLE, _LEARNER = 1, 2  # independent streams of one seed
-_ENOUGH_DISTINCT = 30  # independent draws have this many counts all even about once in 10^9 samples
+ENOUGH_DISTINCT = 30  # independent draws have this many counts all even about once in 10^9 samples
 
 
 def choose_seed(seed: int | None) -> int:
@@ -47,6 +47,7 @@ class Sample:
         order = by_content[np.argsort(keys, kind="stable")]
         self._sizes, self._starts = self._sizes[order], self._starts[order]
 
+        self.fingerprints = np.sort(prints)  # of single examples
         self._sorted_prints = group_prints[by_content]
         self.data_digest = _digest(self._sorted_prints)
         self.order_digest = _digest(np.append(group_prints[order], np.uint64(seed)))
@@ -94,7 +95,7 @@ class Sample:
     def refuse_copies(self) -> None:
         """Refuse a sample that was appended to itself, which would count each draw more than once."""
         counts = np.unique(self._sorted_prints, return_counts=True)[1]
-        if len(counts) >= _ENOUGH_DISTINCT and (copies := int(np.gcd.reduce(counts))) > 1:
+        if len(counts) >= ENOUGH_DISTINCT and (copies := int(np.gcd.reduce(counts))) > 1:
             raise InputError(
                 f"each of the {len(counts):,} distinct {self.unit}s appears a multiple of {copies} times, "
                 "as if the data had been appended to itself. Independent draws do not repeat like that, "

@@ -1,12 +1,14 @@
 """A coarse picture of a sample's prompts, to tell when a new prompt is plainly not one of their kind."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Self
 
 import numpy as np
 
-from shatterproof.traces import Texts, blocks
+from shatterproof.traces import Indices, Texts, blocks
 
+_FRAME = 24  # characters
 _IN_WORD = np.array([chr(code).isalnum() for code in range(128)] + [True])
 
 
@@ -18,6 +20,8 @@ class Scope:
     longest: int
     longest_word: int  # the longest run of letters and digits, such as an operand
     characters: str
+    opening: str  # how every prompt starts, up to a limit
+    ending: str  # and how every prompt ends
 
     @classmethod
     def of(cls, prompts: Texts) -> Self:
@@ -30,7 +34,10 @@ class Scope:
             longest_word = max(longest_word, int(np.diff(np.flatnonzero(~in_word)).max()) - 1)
             codes.update(np.flatnonzero(np.bincount(tokens)).tolist())
         lengths = prompts.lengths
-        return cls(int(lengths.min()), int(lengths.max()), longest_word, "".join(map(chr, sorted(codes))))
+        shortest, characters = int(lengths.min()), "".join(map(chr, sorted(codes)))
+        opening = _shared(prompts, prompts.offsets[:-1], range(min(shortest, _FRAME)))
+        ending = _shared(prompts, prompts.offsets[1:], range(-1, -1 - min(shortest, _FRAME), -1))[::-1]
+        return cls(shortest, int(lengths.max()), longest_word, characters, opening, ending)
 
     def excludes(self, other: "Scope") -> list[str]:
         """Say in what ways the prompts of `other` go beyond these limits."""
@@ -42,4 +49,14 @@ class Scope:
             ways.append(f"a length of {length} ({self.shortest} to {self.longest})")
         if unseen := sorted(set(other.characters) - set(self.characters)):
             ways.append(f"the characters {''.join(unseen[:20])!r} (never)")
+        if not other.opening.startswith(self.opening):
+            ways.append(f"another start (always {self.opening!r})")
+        if not other.ending.endswith(self.ending):
+            ways.append(f"another end (always {self.ending!r})")
         return ways
+
+
+def _shared(prompts: Texts, anchors: Indices, steps: range) -> str:
+    """Read on from each prompt's anchor for as long as all the prompts agree."""
+    columns = (prompts.tokens[anchors + step] for step in steps)
+    return "".join(chr(column[0]) for column in takewhile(lambda column: np.ptp(column) == 0, columns))

@@ -1,7 +1,7 @@
 """Traces as the ladder sees them. A trace is right only if generation reproduces all of it, then stops."""
 
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from dataclasses import asdict, dataclass, field, replace
 from hashlib import blake2b
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from shatterproof.certification.examples import Examples, Fingerprints
 from shatterproof.certification.scope import Scope
+from shatterproof.certification.scoring import Scoring
 from shatterproof.errors import InputError
 from shatterproof.learners.base import TraceLearner
 from shatterproof.progress import progress_bar
@@ -23,7 +24,11 @@ class TraceExamples(Examples):
     """Traces, for the project's own learners and for any other with `fit` and `predict` on strings."""
 
     traces: Traces
+    scoring: Scoring = field(default_factory=Scoring)
     unit = "trace"
+
+    def __post_init__(self) -> None:
+        self.scoring.check_references(self.traces)
 
     def __len__(self) -> int:
         return len(self.traces)
@@ -49,16 +54,25 @@ class TraceExamples(Examples):
     def wrong(self, model: Any, indices: Indices) -> Mask:
         wrong = np.ones(len(indices), np.bool_)
         for batch in self._batches(indices):
-            prompts, chains = self.columns(model, indices[batch])
-            if isinstance(model, TraceLearner):
-                wrong[batch] = model.wrong(prompts, chains)
-                continue
-            generated = list(model.predict(prompts))
-            if len(generated) != len(chains):
-                raise InputError(f"predict returned {len(generated)} chains for {len(chains)} prompts.")
-            pairs = zip(generated, chains, strict=True)
-            wrong[batch] = [not (isinstance(text, str) and text == chain) for text, chain in pairs]
+            part = self.traces.take(indices[batch])
+            if isinstance(model, TraceLearner) and self.scoring.whole_chains:
+                wrong[batch] = model.wrong(part.prompts, part.chains)
+            else:
+                generated = self.generated(model, indices[batch])
+                marks = map(self.scoring.is_right, part.prompts, generated, part.chains)
+                wrong[batch] = [not right for right in marks]
         return wrong
+
+    def generated(self, model: Any, indices: Indices) -> list[Any]:
+        """Generate from these traces' prompts. A model with no end mark is told each chain's length."""
+        if not len(prompts := self.traces.prompts.take(indices)):
+            return []
+        if not (isinstance(model, TraceLearner) and model.told_length):
+            return checked_chains(model.predict, list(prompts))
+        generated, lengths = np.empty(len(indices), object), self.traces.chains.lengths[indices]
+        for length in np.unique(lengths):
+            generated[lengths == length] = model.predict(list(prompts[lengths == length]), int(length))
+        return list(generated)
 
     def _batches(self, indices: Indices) -> Iterator[slice]:
         """Cut `indices` into batches of bounded size, and show the progress through them."""
@@ -70,20 +84,29 @@ class TraceExamples(Examples):
                 bar.update(last - first)
 
     def wrong_means(self, model: Any) -> str:
-        if isinstance(model, TraceLearner) and model.told_length:
-            return "unless generation from its prompt, told the chain's length, reproduces the whole chain"
-        return "unless generation from its prompt reproduces the whole chain and then stops"
+        return self.scoring.wrong_means(isinstance(model, TraceLearner) and model.told_length)
+
+    def also_assumes(self) -> str:
+        return ", and that the file's layout is as stated" if self.traces.layout else ""
+
+    def other_counts(self, model: Any, tested: Indices) -> dict[str, int]:
+        if self.scoring.whole_chains:
+            return {}
+        return {"whole_chain_errors": int(replace(self, scoring=Scoring()).wrong(model, tested).sum())}
 
     def repeated_inputs(self, trained: Indices, tested: Indices) -> int:
         seen = set(self.traces.prompts.take(trained))
         return sum(prompt in seen for prompt in self.traces.prompts.take(tested))
 
     def why_not_learned(self, model: Any, wrong: Mask, tested: Indices) -> str | None:
+        errors = int(wrong[tested].sum())
+        if len(tested) and errors <= LEARNED_ERROR * len(tested) and not self.scoring.whole_chains:
+            return None  # the answers are right, whatever the learner made of the steps
         if isinstance(model, TraceLearner) and (reason := model.why_not_learned()):
             return reason
         if not len(tested):
             return "no trace was left to test the rule on"
-        if (errors := int(wrong[tested].sum())) > LEARNED_ERROR * len(tested):
+        if errors > LEARNED_ERROR * len(tested):
             return (
                 f"the rule is wrong on {errors:,} of the {len(tested):,} traces that it was not fitted on. "
                 "Either it takes more traces, or some step does not follow simply from the text before it"
@@ -91,4 +114,23 @@ class TraceExamples(Examples):
         return None
 
     def summary(self) -> dict[str, Any]:
-        return {"prompts": asdict(Scope.of(self.traces.prompts))}
+        lengths = self.traces.chains.lengths
+        return {
+            "prompts": asdict(Scope.of(self.traces.prompts)),
+            "chain_length": int(lengths[0]) if lengths.min() == lengths.max() else None,
+            "answer_after": self.scoring.answer_after,
+        }
+
+
+def checked_chains(generate: Callable[[list[str]], Any], prompts: list[str]) -> list[Any]:
+    """Call a user's function, refusing an answer that cannot be paired with the prompts."""
+    answer = generate(prompts.copy())
+    if isinstance(answer, str | Mapping | Set) or not isinstance(answer, Iterable):
+        raise InputError(f"the model must return a list of chains, not one {type(answer).__name__}.")
+    chains = list(answer)
+    if len(chains) != len(prompts):
+        raise InputError(
+            f"the model returned {len(chains)} chains for the {len(prompts)} prompts from {prompts[0]!r:.60} "
+            "on. It must return one for each, in order; None stands for a missing chain."
+        )
+    return chains

@@ -13,6 +13,7 @@ from shatterproof.certification.certify import certificate_of, certify_sample, e
 from shatterproof.certification.examples import Examples
 from shatterproof.certification.rungs import measure
 from shatterproof.certification.sample import Sample, choose_seed
+from shatterproof.certification.scoring import Score, Scoring
 from shatterproof.learners.base import Savable
 from shatterproof.results import Certificate
 
@@ -43,9 +44,20 @@ class Verification:
         }
 
 
-def verify(saved: Certified, inputs: Any, targets: Any, *, groups: ArrayLike | None = None) -> Verification:
-    """Derive the order and the shares again, replay the fits, and compare the model and the bound."""
-    return verify_examples(saved, examples_for(saved.learner, inputs, targets), groups=groups)
+def verify(
+    saved: Certified,
+    inputs: Any,
+    targets: Any,
+    *,
+    groups: ArrayLike | None = None,
+    score: Score | None = None,
+) -> Verification:
+    """Derive the order and the shares again, replay the fits, and compare the model and the bound.
+
+    A file holds no code, so a result that was scored by a function needs that function again.
+    """
+    scoring = Scoring(saved.summary.get("answer_after"), score)
+    return verify_examples(saved, examples_for(saved.learner, inputs, targets, scoring), groups=groups)
 
 
 def verify_examples(saved: Certified, examples: Examples, *, groups: ArrayLike | None = None) -> Verification:
@@ -75,6 +87,11 @@ def _differences(saved: Certified, replayed: Certified, sample: Sample) -> Itera
     if not np.array_equal(saved.fitted_on, replayed.fitted_on):
         yield f"the model was fitted on other {sample.unit}s than the replay picks"
     yield from _claim_differences(saved.certificate, replayed.certificate)
+    yield from _compare(
+        "what counts as wrong", saved.certificate.wrong_means, replayed.certificate.wrong_means
+    )
+    if not np.array_equal(saved.fingerprints, replayed.fingerprints):
+        yield "the saved fingerprints of the examples are not those of the data"
     if (saved.learned, len(saved.wrong)) != (replayed.learned, len(replayed.wrong)):
         yield "the saved list of wrong examples, or whether the task was learned, differs from the replay's"
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from shatterproof.cli.common import ANSWER_IS_NO, BAD_INPUT, DONE, INTERRUPTED, warn
+from shatterproof.cli.common import ANSWER_IS_NO, ARGUMENTS, BAD_INPUT, DONE, INTERRUPTED, warn
 from shatterproof.errors import ShatterproofError
 
 COMMANDS = {
@@ -36,8 +36,9 @@ for place, (name, summary) in enumerate(COMMANDS.items()):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. A command returns its status, or None when done."""
+    ARGUMENTS.set(sys.argv[1:] if arguments is None else arguments)
     try:
-        status = app(arguments, exit_on_error=False, print_error=False)
+        status = app(ARGUMENTS.get(), exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (CycloptsError, ShatterproofError) as error:
         warn(f"shatterproof: {error}")

@@ -2,14 +2,19 @@
 
 import json
 import sys
+from collections.abc import Sequence
+from contextvars import ContextVar
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from shatterproof.errors import InputError
 from shatterproof.report.terminal import harmless
+from shatterproof.results import Certificate, round_up
 
 DONE, ANSWER_IS_NO, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+ARGUMENTS = ContextVar[Sequence[str]]("ARGUMENTS")  # of the command that is running
 
 File = Annotated[str, Parameter(allow_leading_hyphen=True)]  # "-" is standard input
 AsJson = Annotated[bool, Parameter(name="--json", help="Print one JSON object instead of text.")]
@@ -42,3 +47,33 @@ def check_requirement(required: float | None) -> None:
     """Refuse a ``--require`` that is not an error rate."""
     if required is not None and not 0 < required < 1:
         raise InputError(f"--require {required} must be above 0 and below 1: for an error of 1%, pass 0.01.")
+
+
+def replay_command(seed: int | None = None) -> list[str]:
+    """Return the arguments of the running command, with the seed that it drew."""
+    arguments = list(ARGUMENTS.get())
+    given = seed is None or any(argument.partition("=")[0] == "--seed" for argument in arguments)
+    return arguments if given else [*arguments, "--seed", str(seed)]
+
+
+def finish_certificate(
+    certificate: Certificate,
+    result: dict[str, Any] | list[str],
+    required: float | None,
+    saved: Sequence[str | None] = (),
+) -> int:
+    """Print a result, as JSON or as paragraphs, and return the status that ``--require`` calls for.
+
+    `certificate` is the one that must meet the requirement, and `saved` are the files that were written.
+    """
+    met = required is None or certificate.error_at_most <= required
+    if isinstance(result, dict):
+        print_json(result if required is None else result | {"requirement_met": met})
+    else:
+        remarks = [f"Wrote {path}." for path in saved if path is not None]
+        if required is not None:
+            bound = round_up(certificate.error_at_most, digits=6)
+            verdict = f"met: {bound} is at most" if met else f"not met: {bound} is above"
+            remarks.append(f"Requirement {verdict} {required}.")
+        print_text("\n\n".join([*result, *(["\n".join(remarks)] if remarks else [])]))
+    return DONE if met else ANSWER_IS_NO

@@ -1,6 +1,7 @@
 """``shatterproof verify``."""
 
 from shatterproof.cli.common import ANSWER_IS_NO, DONE, AsJson, File, print_json, print_text
+from shatterproof.errors import about_file
 
 
 def verify(model: File, data: File | None = None, /, *, as_json: AsJson = False) -> int:
@@ -13,15 +14,17 @@ def verify(model: File, data: File | None = None, /, *, as_json: AsJson = False)
     data
         The file that it was certified on, in any order. A model of a built-in task needs none.
     """
-    from shatterproof.certification.trace_examples import TraceExamples
     from shatterproof.certification.verify import verify_examples
+    from shatterproof.io.files import display_name
     from shatterproof.io.models import load
-    from shatterproof.io.sources import TraceSource
+    from shatterproof.io.saved_data import read_saved_data
     from shatterproof.report.certificates import verification_text
 
     saved = load(model)
-    traces = TraceSource.saved_in(saved).read(data, saved.seed)
-    verification = verify_examples(saved, TraceExamples(traces))
+    with about_file(display_name(model if data is None else data)):
+        read = read_saved_data(saved, data)
+    with about_file(display_name(model)):
+        verification = verify_examples(saved, read.examples, groups=read.groups)
     if as_json:
         print_json(verification.as_dict())
     else:

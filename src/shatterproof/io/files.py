@@ -5,7 +5,7 @@ import os
 import secrets
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
@@ -87,6 +87,15 @@ def check_writable(path: PathLike, *inputs: PathLike | None) -> None:
         raise InputError("it cannot be written: its folder is read-only.", file=path)
     if any(source is not None and Path(source).resolve() == target for source in inputs):
         raise InputError("it is also an input, and writing would replace it. Choose another name.", file=path)
+
+
+def check_outputs(outputs: Sequence[PathLike | None], inputs: Sequence[PathLike | None]) -> None:
+    """Do as `check_writable` does for each output that was asked for, and keep them apart."""
+    wanted = [path for path in outputs if path is not None]
+    for path in wanted:
+        check_writable(path, *inputs)
+    if len({Path(path).resolve() for path in wanted}) < len(wanted):
+        raise InputError("two outputs have this name, so one would replace the other.", file=wanted[-1])
 
 
 @contextmanager

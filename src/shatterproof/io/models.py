@@ -30,6 +30,18 @@ _OWN_LEARNERS = {
 }
 _ESTIMATOR = "estimator"  # any other learner goes in whole, through skops
 
+_LISTS: dict[str, Any] = {"wrong": np.int64, "fitted_on": np.int64, "fingerprints": np.uint64}
+
+_BROKEN_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError)
+_BROKEN_CONTENTS = (
+    msgspec.ValidationError,
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+)
+
 _Arrays = dict[str, NDArray[Any]]
 _Scalar = bool | int | float | str | None
 
@@ -43,6 +55,7 @@ class _Record:
     seed: int
     why_not_learned: str | None
     repeated_inputs: int
+    other_counts: dict[str, int]
     method: Method
     data_digest: str
     order_digest: str
@@ -67,11 +80,8 @@ def save(result: Certified, path: PathLike) -> None:
     learner, arrays = _pack(result.learner, result.model)
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "learner": learner} | _record(result)
     text = json.dumps(msgspec.to_builtins(header), allow_nan=False)
-    arrays |= {
-        "header": np.frombuffer(text.encode(), np.uint8),
-        "wrong": result.wrong,
-        "fitted_on": result.fitted_on,
-    }
+    arrays["header"] = np.frombuffer(text.encode(), np.uint8)
+    arrays |= {name: getattr(result, name) for name in _LISTS}
     with atomic_write(path) as stream:
         np.savez_compressed(stream, allow_pickle=False, **arrays)
 
@@ -88,22 +98,9 @@ def load(path: PathLike) -> Certified:
             return _unpack_result(dict(archive))
     except ShatterproofError as error:
         raise InputError(str(error), file=name) from None
-    except _DAMAGE as error:
+    except _BROKEN_ARCHIVE + _BROKEN_CONTENTS as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise InputError(f"the model file is damaged: {cause}.", file=name) from None
-
-
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),  # from the archive
-    *(
-        msgspec.ValidationError,
-        LookupError,
-        ValueError,
-        TypeError,
-        AttributeError,
-        OverflowError,
-    ),  # its contents
-)
 
 
 def _record(holder: Certified | _Record) -> dict[str, Any]:
@@ -120,13 +117,12 @@ def _unpack_result(arrays: _Arrays) -> Certified:
             f"{FORMAT_VERSION}. Upgrade shatterproof."
         )
     record = msgspec.convert(header, _Record)
-    wrong, fitted_on = (
-        arrays[name].astype(np.int64, casting="safe").ravel() for name in ("wrong", "fitted_on")
-    )
-    if not record.certificate.candidates or ((fitted_on < 0) | (fitted_on >= record.examples)).any():
+    lists = {name: arrays[name].astype(kind, casting="safe").ravel() for name, kind in _LISTS.items()}
+    ranks = lists["fitted_on"]
+    if not record.certificate.candidates or ((ranks < 0) | (ranks >= record.examples)).any():
         raise ValueError("its rungs do not fit its sample")
     learner, model = _unpack(msgspec.convert(header["learner"], _Learner), arrays)
-    return Certified(model=model, learner=learner, wrong=wrong, fitted_on=fitted_on, **_record(record))
+    return Certified(model=model, learner=learner, **lists, **_record(record))
 
 
 def _pack(learner: Any, model: Any) -> tuple[_Learner, _Arrays]:

@@ -3,6 +3,7 @@
 from math import ceil, log
 
 from shatterproof.certification.certified import Certified
+from shatterproof.certification.evaluation import Evaluation
 from shatterproof.certification.verify import Verification
 from shatterproof.report.terminal import paragraph, table
 from shatterproof.results import Candidate, Certificate, round_up
@@ -18,6 +19,15 @@ def certified_text(result: Certified, inputs: str = "inputs") -> str:
     remarks.append(f"{result.repeated_inputs:,} of the tested {inputs} were also trained on.")
     if advice := too_few_text(certificate, result.examples):
         remarks.append(advice)
+    return "\n\n".join([*parts, paragraph(" ".join(remarks))])
+
+
+def evaluation_text(result: Evaluation, unit: str) -> str:
+    """Return a fixed model's certificate on new data. `unit` is what one example is called."""
+    remarks = [f"{result.overlap:,} of these {unit}s were also in the data that the model came from."]
+    if advice := too_few_text(result.certificate, result.examples):
+        remarks.append(advice)
+    parts = [certificate_text(result.certificate), rungs_table(result.certificate)]
     return "\n\n".join([*parts, paragraph(" ".join(remarks))])
 
 
@@ -61,14 +71,6 @@ def too_few_text(certificate: Certificate, examples: int) -> str | None:
         f"The sample is small: even with no mistake, a bound of {_USEFUL_ERROR} takes {needed:,} "
         f"{certificate.unit}s to test on, besides any to learn from."
     )
-
-
-def requirement_text(certificate: Certificate, required: float) -> str:
-    """Say whether the bound is as small as the user requires."""
-    bound = round_up(certificate.error_at_most, digits=6)
-    if certificate.error_at_most <= required:
-        return f"Requirement met: {bound} is at most {required}."
-    return f"Requirement not met: {bound} is above {required}."
 
 
 def verification_text(verification: Verification) -> str:

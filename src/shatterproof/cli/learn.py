@@ -1,0 +1,128 @@
+"""``shatterproof learn``."""
+
+from dataclasses import asdict, replace
+from typing import Literal
+
+from shatterproof.cli.common import (
+    AsJson,
+    Delta,
+    Encoding,
+    File,
+    Require,
+    Seed,
+    check_requirement,
+    finish_certificate,
+    replay_command,
+)
+from shatterproof.cli.trace_options import AnswerAfter, ChainField, PromptField, Sep, Show, Skip, shown
+from shatterproof.errors import InputError, about_file
+
+_DEFAULT_TASK, _DEFAULT_EXAMPLES = "addition", 10_000
+
+
+def learn(
+    traces: File | None = None,
+    /,
+    *,
+    task: str | None = None,
+    examples: int | None = None,
+    out: str | None = None,
+    report: str | None = None,
+    require: Require = None,
+    learner: Literal["rules", "linear", "window"] = "rules",
+    window: int | None = None,
+    tokens: Literal["characters", "words"] = "characters",
+    method: Literal["auto", "holdout", "compression"] = "auto",
+    answer_after: AnswerAfter = None,
+    delta: Delta = 0.05,
+    seed: Seed = None,
+    sep: Sep = None,
+    prompt_field: PromptField = None,
+    chain_field: ChainField = None,
+    encoding: Encoding = "utf-8",
+    skip: Skip = 0,
+    show: Show = None,
+    as_json: AsJson = False,
+) -> int:
+    """Learn a next-token rule from traces, and certify its error on fresh prompts.
+
+    Parameters
+    ----------
+    traces
+        Text, JSON Lines or a table; - is standard input. With no file, a built-in task is drawn.
+    task
+        A built-in task, as NAME, NAME:SIZE or NAME:SIZE,BASE. The names are addition, simple-scratchpad,
+        detailed-scratchpad, copy and parity.
+    examples
+        How many traces of the task to draw. The default is 10000.
+    out
+        Save the model and its certificate in this file.
+    report
+        Write an HTML report to this file.
+    learner
+        Rules that point into the text, a linear threshold on bits, or a classifier on a window.
+    window
+        How many earlier tokens the linear and window learners read.
+    tokens
+        What the rule learner takes as one token.
+    method
+        Which kind of bound gets delta.
+    """
+    from shatterproof.bounds.checks import check_certificate_delta
+    from shatterproof.certification.certify import certify_examples
+    from shatterproof.certification.mistakes import find_mistakes, lines_of
+    from shatterproof.certification.sample import choose_seed
+    from shatterproof.certification.scoring import Scoring
+    from shatterproof.certification.trace_examples import TraceExamples
+    from shatterproof.io.files import check_outputs, display_name
+    from shatterproof.io.models import save
+    from shatterproof.io.trace_source import TraceSource
+    from shatterproof.io.traces import Reading
+    from shatterproof.learners.choices import named_learner
+    from shatterproof.report.traces import learned_text, mistakes_text, sample_text, write_trace_report
+
+    check_certificate_delta(delta)
+    check_requirement(require)
+    check_outputs([out, report], [traces])
+    seed, scoring = choose_seed(seed), Scoring(answer_after)
+    unfitted = named_learner(learner, window=window, tokens=tokens)
+    reading = Reading(
+        sep=sep, prompt_field=prompt_field, chain_field=chain_field, encoding=encoding, skip=skip
+    )
+    if traces is not None:
+        if task is not None or examples is not None:
+            raise InputError("--task and --examples draw a built-in task: give them or a file, not both.")
+        source, origin = TraceSource(reading=reading), f"from {display_name(traces)}"
+    elif task is None and (out is not None or require is not None):
+        raise InputError("--out and --require need a file of traces, or a built-in task named by --task.")
+    elif reading != Reading():
+        raise InputError("the options that say how to read a file need a file of traces.")
+    else:
+        count = _DEFAULT_EXAMPLES if examples is None else examples
+        source = TraceSource(task=_DEFAULT_TASK if task is None else task, examples=count)
+        origin = f"drawn independently from the built-in task {source.task!r}"
+
+    data = source.read(traces, seed)
+    with about_file(traces and display_name(traces)):
+        result = certify_examples(
+            unfitted, TraceExamples(data, scoring), delta=delta, seed=seed, method=method
+        )
+    result = replace(result, source=source.as_dict())
+    mistakes = find_mistakes(result.model, data, result.wrong[: shown(show, result.learned)])
+    if out is not None:
+        save(result, out)
+    if report is not None:
+        write_trace_report(report, result, data, origin, replay_command(seed))
+
+    facts = result.as_dict() | {
+        "layout": data.layout,
+        "rule": result.model.describe(),
+        "wrong_lines": lines_of(data, result.wrong),
+        "mistakes": list(map(asdict, mistakes)),
+    }
+    text = [
+        sample_text(data, origin),
+        learned_text(result),
+        mistakes_text(mistakes, len(result.wrong), len(data)),
+    ]
+    return finish_certificate(result.certificate, facts if as_json else text, require, saved=[out, report])

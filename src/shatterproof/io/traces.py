@@ -1,0 +1,158 @@
+"""Files of traces and of prompts: find the layout, then hand the file to its reader."""
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from shatterproof.bounds.checks import check_count
+from shatterproof.errors import InputError
+from shatterproof.io import trace_text
+from shatterproof.io.files import PathLike, decode_text, display_name, read_bytes
+from shatterproof.traces import Texts, Traces
+
+if TYPE_CHECKING:
+    from shatterproof.io.tables import Table
+
+MAX_RECORD = 10**7  # characters
+FIELD_PAIRS = (("prompt", "chain"), ("prompt", "completion"), ("question", "answer"), ("input", "output"))
+_BINARY_TABLES = (b"PAR1", b"PK\x03\x04")  # Parquet, xlsx
+_JSON_RECORD = re.compile(r'\s*\[?\s*\{\s*"[^"\n]*"\s*:\s*\S')
+_CELL_BORDER = re.compile(r"[,;\t|]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """What the user said about a file's layout. The rest is found from the file."""
+
+    sep: str | None = None
+    prompt_field: str | None = None
+    chain_field: str | None = None
+    encoding: str = "utf-8"
+    skip: int = 0
+
+
+def read_traces(
+    path: PathLike,
+    *,
+    sep: str | None = None,
+    prompt_field: str | None = None,
+    chain_field: str | None = None,
+    encoding: str = "utf-8",
+    skip: int = 0,
+) -> Traces:
+    """Read prompts and chains from text, JSON Lines or a table, gzipped or not. ``-`` is standard input.
+
+    Parameters
+    ----------
+    sep
+        Read text, one record a line, and end each prompt after the first `sep`.
+    prompt_field, chain_field
+        Read a table or JSON Lines, and take these columns.
+    encoding
+        Of a text file with no byte-order mark.
+    skip
+        The number of lines above the first record of a text file, such as a title.
+    """
+    reading = Reading(
+        sep=sep, prompt_field=prompt_field, chain_field=chain_field, encoding=encoding, skip=skip
+    )
+    return traces_in(open_records(path, reading), reading, display_name(path))
+
+
+def open_records(path: PathLike, reading: Reading, known_field: str | None = None) -> "Table | str":
+    """Return a file as a table if it is one, and otherwise as text with the skipped lines left blank."""
+    named_fields = reading.prompt_field is not None or reading.chain_field is not None
+    if named_fields and reading.sep is not None:
+        raise InputError("--sep is for text, and --prompt-field and --chain-field for tables: give one kind.")
+    skip, contents = check_count("skip", reading.skip), read_bytes(path)
+    if not contents.startswith(_BINARY_TABLES):
+        text = decode_text(contents, display_name(path), reading.encoding)
+        if skip:
+            *skipped, text = text.split("\n", skip)
+            if len(skipped) < skip or not text.strip():
+                raise InputError(f"nothing is left after --skip {skip}.", file=display_name(path))
+            text = "\n" * skip + text
+        if reading.sep is not None or not (named_fields or _is_table(text, known_field)):
+            return text
+        if skip:
+            contents = b"\xef\xbb\xbf" + text.encode()  # the mark overrides the file's own encoding
+        del text
+    from shatterproof.io.tables import read_table
+
+    return read_table(path, contents=contents, encoding=reading.encoding)
+
+
+def traces_in(records: "Table | str", reading: Reading, name: str) -> Traces:
+    """Split each record of an opened file into its prompt and its chain."""
+    if not isinstance(records, str):
+        traces = _table_traces(records, reading, name)
+    elif reading.sep is None and trace_text.has_blocks(records):
+        traces = trace_text.split_blocks(records, name)
+    elif (sep := reading.sep if reading.sep is not None else trace_text.find_separator(records)) is not None:
+        traces = trace_text.split_lines(records, sep, name)
+    else:
+        raise trace_text.no_separator(records, name)
+    lengths = traces.prompts.lengths + traces.chains.lengths
+    assert traces.lines is not None
+    if lengths.max(initial=0) > MAX_RECORD:
+        cause = f"the record has {lengths.max():,} characters, past the limit of {MAX_RECORD:,}."
+        raise InputError(cause, file=name, line=int(traces.lines[np.argmax(lengths)]))
+    return traces
+
+
+def prompt_column(table: "Table", reading: Reading, name: str) -> str:
+    """Return the column that holds prompts."""
+    if reading.prompt_field is not None:
+        return table.find(reading.prompt_field)
+    present = _lower_names(table)
+    paired = [prompt for prompt, chain in FIELD_PAIRS if {prompt, chain} <= present]
+    if not (found := paired or [prompt for prompt, _ in FIELD_PAIRS if prompt in present]):
+        raise _no_column("prompt", table, name)
+    return table.find(found[0])
+
+
+def column_texts(table: "Table", column: str, name: str) -> Texts:
+    """Return a column's cells, refusing a record that lacks the field."""
+    cells = table.texts(column)
+    if None in cells:
+        raise InputError(
+            f"the record has no {column!r}.", file=name, line=int(table.lines[cells.index(None)])
+        )
+    return Texts.of(cells)  # type: ignore[arg-type]
+
+
+def _table_traces(table: "Table", reading: Reading, name: str) -> Traces:
+    prompt, present = prompt_column(table, reading, name), _lower_names(table)
+    chains = [chain for _, chain in sorted(FIELD_PAIRS, key=lambda pair: pair[0] != prompt.strip().lower())]
+    if not (chain := reading.chain_field or next((chain for chain in chains if chain in present), None)):
+        raise _no_column("chain", table, name)
+    if (chain := table.find(chain)) == prompt:
+        raise InputError(f"the column {chain!r} cannot be both the prompt and the chain.", file=name)
+    layout = f"the prompt is the field {prompt!r} and the chain is {chain!r}"
+    return Traces(column_texts(table, prompt, name), column_texts(table, chain, name), table.lines, layout)
+
+
+def _is_table(text: str, known_field: str | None) -> bool:
+    """Whether the text starts with a JSON record, or one of its first lines is a header that we know."""
+    for number, line in enumerate(trace_text.first_lines(text, 10)):
+        cells = {cell.strip(" \"'").lower() for cell in _CELL_BORDER.split(line[:10_000])}
+        if any(
+            {prompt, chain} <= cells or (prompt in cells and number == 0) for prompt, chain in FIELD_PAIRS
+        ):
+            return True
+        if known_field is not None and known_field.lower() in cells:
+            return True
+    return bool(_JSON_RECORD.match(text))
+
+
+def _lower_names(table: "Table") -> set[str]:
+    return {column.strip().lower() for column in table.columns}
+
+
+def _no_column(role: str, table: "Table", name: str) -> InputError:
+    columns = ", ".join(map(repr, table.columns[:20]))
+    return InputError(
+        f"no column is known to hold the {role}s. Name one of {columns} with --{role}-field.", file=name
+    )

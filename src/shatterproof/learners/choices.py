@@ -1,0 +1,29 @@
+"""The next-token learners that the command line and sweeps know by name."""
+
+from shatterproof.errors import InputError, unknown_name
+from shatterproof.learners.base import TraceLearner
+
+LEARNERS = ("rules", "linear", "window")
+
+
+def named_learner(name: str, *, window: int | None = None, tokens: str = "characters") -> TraceLearner:
+    """Return an unfitted learner, refusing settings that it would ignore."""
+    if name not in LEARNERS:
+        raise unknown_name("learner", name, LEARNERS)
+    if name == "rules":
+        if window is not None:
+            raise InputError("--window is for --learner linear or window; the rule learner has no window.")
+        from shatterproof.learners.rules import RuleLearner
+
+        return RuleLearner(tokens=tokens)
+    if window is None:
+        raise InputError(f"the {name} learner needs --window, the number of earlier tokens that it reads.")
+    if tokens != "characters":
+        raise InputError(f"the {name} learner reads characters; --tokens words is for the rule learner.")
+    if name == "linear":
+        from shatterproof.learners.linear import LinearAutoregressor
+
+        return LinearAutoregressor(window=window)
+    from shatterproof.learners.window import WindowLearner, default_estimator
+
+    return WindowLearner(default_estimator(), window)
