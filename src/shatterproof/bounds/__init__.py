@@ -1,6 +1,29 @@
 """Generalisation bounds: numbers in, numbers out. Counts are keyword-only, and results are rounded up."""
 
 from shatterproof.bounds.binomial import holdout
+from shatterproof.bounds.complexity import rademacher, rademacher_at_most, rademacher_complexity
+from shatterproof.bounds.growth import log_growth, sauer
+from shatterproof.bounds.lower import agnostic_lower, blumer_lower, ehrenfeucht_lower
 from shatterproof.bounds.sample_compression import compression, littlestone_warmuth, stable_compression
+from shatterproof.bounds.vc import blumer, hanneke, hypergeometric, massart, vapnik_absolute, vapnik_relative
 
-__all__ = ["compression", "holdout", "littlestone_warmuth", "stable_compression"]
+__all__ = [
+    "agnostic_lower",
+    "blumer",
+    "blumer_lower",
+    "compression",
+    "ehrenfeucht_lower",
+    "hanneke",
+    "holdout",
+    "hypergeometric",
+    "littlestone_warmuth",
+    "log_growth",
+    "massart",
+    "rademacher",
+    "rademacher_at_most",
+    "rademacher_complexity",
+    "sauer",
+    "stable_compression",
+    "vapnik_absolute",
+    "vapnik_relative",
+]

@@ -7,12 +7,18 @@ delta / C(n, k), that no float can hold.
 
 from collections.abc import Callable
 from math import exp, expm1, inf, lgamma, log, log1p, pi, sqrt
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shatterproof.bounds.checks import check_count, check_delta, rounded_up
+from shatterproof.bounds.search import decreasing_root
+
+Floats: TypeAlias = NDArray[np.float64]
 
 _NEGLIGIBLE = 45.0  # terms this many nats below the largest do not change a float's sum
+_LONGEST_BLOCK = 8000  # terms; a block stays in the processor's cache
 
 
 def holdout(*, errors: int, n: int, delta: float = 0.05) -> float:
@@ -27,7 +33,7 @@ def holdout(*, errors: int, n: int, delta: float = 0.05) -> float:
     """
     n = check_count("n", n)
     errors = check_count("errors", errors, most=n)
-    check_delta(delta)
+    delta = check_delta(delta)
     return invert_tail(errors, n, log(delta))
 
 
@@ -38,26 +44,10 @@ def invert_tail(errors: int, n: int, log_delta: float) -> float:
     if errors == 0:
         return rounded_up(-expm1(log_delta / n))
 
-    def log_tail(rate: float) -> float:
-        if errors > n * rate:  # the other tail is the short one
-            return log1p(-exp(log_pmf(errors, n, rate) + log_sum_of_ratios(errors, n, rate / (1 - rate))))
-        below = log_sum_of_ratios(n - errors, n, (1 - rate) / rate)
-        return log_pmf(errors, n, rate) + float(np.logaddexp(0, below))
-
     # By Hoeffding's and Chernoff's inequalities the root is within these limits.
     reach = sqrt(-2 * log_delta * errors) - 2 * log_delta
     low = errors / n if log_delta < -log(2) else 0.0
-    return decreasing_root(lambda rate: log_tail(rate) - log_delta, low, (errors + reach + 1) / n)
-
-
-def decreasing_root(excess: Callable[[float], float], low: float, high: float) -> float:
-    """Return the rate in ``(low, high]`` at which `excess` falls through 0, rounded up and capped at 1."""
-    from scipy.optimize import brentq
-
-    low, high = max(low, 1e-300), min(high, 1 - 1e-12)
-    if low >= high or excess(high) > 0:
-        return 1.0
-    return rounded_up(brentq(excess, low, high, xtol=1e-300, rtol=1e-13, maxiter=500))
+    return decreasing_root(lambda rate: log_cdf(errors, n, rate) - log_delta, low, (errors + reach + 1) / n)
 
 
 def log_choose(n: int, k: int) -> float:
@@ -78,13 +68,29 @@ def log_pmf(k: int, n: int, rate: float) -> float:
     return _log_peak(k, n) + k * hits + (n - k) * misses
 
 
+def log_cdf(k: int, n: int, rate: float) -> float:
+    """Return ``ln P(Binomial(n, rate) <= k)``."""
+    if k >= n:
+        return 0.0
+    if k > n * rate:  # the other tail is the short one
+        return log1p(-exp(log_pmf(k, n, rate) + log_sum_of_ratios(k, n, rate / (1 - rate))))
+    return log_pmf(k, n, rate) + float(np.logaddexp(0, log_sum_of_ratios(n - k, n, (1 - rate) / rate)))
+
+
 def log_sum_of_ratios(k: int, n: int, odds: float) -> float:
     """Return ``ln(P(X > k) / P(X = k))`` for ``X`` binomial with `n` trials and these `odds` of success."""
-    total, last, start = -inf, 0.0, k
-    step = 16 + int(3 * sqrt(min(k, n - k)))
-    while start < n and last > total - _NEGLIGIBLE:
-        j = np.arange(start, min(n, start + step), dtype=np.float64)
-        terms = last + np.cumsum(np.log(odds * (n - j) / (j + 1)))
+    return log_series(lambda j: odds * (n - j) / (j + 1), k, n, spread=sqrt(min(k, n - k)))
+
+
+def log_series(ratio: Callable[[Floats], Floats], start: int, stop: int, *, spread: float) -> float:
+    """Return ``ln(r(start) + r(start) r(start + 1) + ...)``, for a `ratio` r that falls until `stop`.
+
+    The sum ends once its terms are negligible. `spread`, about how many of them matter, affects speed only.
+    """
+    total, last = -inf, 0.0
+    step = 16 + min(int(3 * spread), _LONGEST_BLOCK)
+    while start < stop and last > total - _NEGLIGIBLE:
+        terms = last + np.cumsum(np.log(ratio(np.arange(start, min(stop, start + step), dtype=np.float64))))
         top = terms.max()
         total = float(np.logaddexp(total, top + log(np.exp(terms - top).sum())))
         last, start = terms[-1], start + step

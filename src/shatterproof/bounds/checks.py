@@ -9,10 +9,10 @@ MIN_DELTA = 1e-100
 _MARGIN = 1e-9  # relative; the tests hold every bound to a 50-digit value
 
 
-def check_delta(delta: float, least: float = MIN_DELTA) -> None:
-    """Refuse a `delta` that is not a chance of failure."""
-    if isinstance(delta, Real) and least <= delta < 1:
-        return
+def check_delta(delta: float, least: float = MIN_DELTA) -> float:
+    """Return `delta` in double precision, refusing one that is not a chance of failure."""
+    if isinstance(delta, Real) and least <= float(delta) < 1:
+        return float(delta)
     if isinstance(delta, Real) and 0 < delta < least:
         raise InputError(f"delta={delta} is below the limit of {least}.")
     raise InputError(
@@ -31,13 +31,27 @@ def check_certificate_delta(delta: float) -> None:
         )
 
 
-def check_count(name: str, value: int, *, least: int = 0, most: int = MAX_COUNT) -> int:
+def check_epsilon(epsilon: float) -> float:
+    """Return `epsilon` in double precision, refusing one that is not an error rate."""
+    if not (isinstance(epsilon, Real) and 0 < epsilon < 1):
+        raise InputError(f"epsilon={epsilon!r} must be above 0 and below 1: for an error of 1%, pass 0.01.")
+    return float(epsilon)
+
+
+def check_count(name: str, value: int, *, least: int = 0, most: int | None = MAX_COUNT) -> int:
     """Return `value` as an int, refusing anything but a whole number from `least` to `most`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= value <= most:
-        raise InputError(f"{name}={value!r} must be a whole number from {least:,} to {most:,}.")
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not whole or value < least or (most is not None and value > most):
+        end = "up" if most is None else f"to {most:,}"
+        raise InputError(f"{name}={value!r} must be a whole number from {least:,} {end}.")
     return int(value)
 
 
 def rounded_up(bound: float) -> float:
     """Raise a computed bound past its rounding error, and cap it at 1."""
     return min(1.0, float(bound) * (1 + _MARGIN))
+
+
+def rounded_down(bound: float) -> float:
+    """Lower a computed lower bound past its rounding error, but not below 0."""
+    return max(0.0, float(bound) * (1 - _MARGIN))

@@ -2,8 +2,9 @@
 
 from math import log, sqrt
 
-from shatterproof.bounds.binomial import decreasing_root, invert_tail, log_choose, log_sum_of_ratios
+from shatterproof.bounds.binomial import invert_tail, log_choose, log_sum_of_ratios
 from shatterproof.bounds.checks import check_count, check_delta, rounded_up
+from shatterproof.bounds.search import decreasing_root
 
 
 def compression(*, kernel_size: int, n: int, delta: float = 0.05) -> float:
@@ -25,7 +26,7 @@ def compression(*, kernel_size: int, n: int, delta: float = 0.05) -> float:
     """
     n = check_count("n", n)
     k = check_count("kernel_size", kernel_size, most=n)
-    check_delta(delta)
+    delta = check_delta(delta)
     if k == n:
         return 1.0
 
@@ -73,7 +74,7 @@ def littlestone_warmuth(
     k = check_count("kernel_size", kernel_size, most=n)
     errors = check_count("errors", errors, most=n - k)
     bits = 0 if side_bits is None else check_count("side_bits", side_bits)
-    check_delta(delta)
+    delta = check_delta(delta)
     if k == n:
         return 1.0
     log_models = log_choose(n, k) + bits * log(2)
@@ -101,5 +102,5 @@ def stable_compression(*, max_size: int, n: int, delta: float = 0.05) -> float:
     """
     n = check_count("n", n)
     k = check_count("max_size", max_size)
-    check_delta(delta)
+    delta = check_delta(delta)
     return 1.0 if n <= 2 * k else rounded_up(2 * (k * log(4) - log(delta)) / (n - 2 * k))
