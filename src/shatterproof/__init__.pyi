@@ -13,6 +13,8 @@ from .errors import ShatterproofError as ShatterproofError
 from .io.models import load as load
 from .io.models import save as save
 from .io.traces import read_traces as read_traces
+from .learners.majority import MajorityClassifier as MajorityClassifier
+from .planning import plan as plan
 from .results import Certificate as Certificate
 from .results import Estimate as Estimate
 from .traces import Traces as Traces

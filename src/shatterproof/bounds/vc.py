@@ -9,13 +9,14 @@ class was fixed before they were seen. Two options are common to most:
 - `exact_growth` replaces the published power form of Sauer's lemma by its exact sum, which is tighter.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
-from math import inf, log, nextafter, sqrt
+from math import floor, inf, log, nextafter, sqrt
 
 import numpy as np
 
 from shatterproof.bounds.binomial import log_pmf, log_series
-from shatterproof.bounds.checks import MAX_COUNT, check_count, check_delta, rounded_up
+from shatterproof.bounds.checks import MAX_COUNT, check_count, check_delta, check_epsilon, rounded_up
 from shatterproof.bounds.growth import log_growth
 from shatterproof.bounds.search import least_count
 
@@ -128,20 +129,29 @@ def hypergeometric(
         ghosts = GHOSTS_PER_EXAMPLE * n
     else:
         ghosts = check_count("ghosts", ghosts, least=1, most=GHOSTS_PER_EXAMPLE * MAX_COUNT)
-    total = n + ghosts
-    log_share = (log(delta / 4) - _log_labellings(total, vc, steps, exact_growth)) * (1 + _LOG_MARGIN)
+    too_many = _too_many_mistakes(
+        errors, n, ghosts, _log_labellings(n + ghosts, vc, steps, exact_growth), delta
+    )
     if errors == n:
         return 1.0
-    # With fewer mistakes than the first count the tail is over a half; with more than the last it is 0.
-    mistakes = least_count(
-        lambda mistakes: _log_hypergeometric_cdf(errors, n, mistakes, total) <= log_share,
-        least=errors * total // n + 1,
-        most=ghosts + errors,
-    )
+    mistakes = least_count(too_many, least=errors * (n + ghosts) // n + 1, most=ghosts + errors)
     if mistakes is None:
         return 1.0
     bound = Fraction(max(1, mistakes - 1 - errors), ghosts)
     return float(bound) if float(bound) >= bound else nextafter(float(bound), inf)
+
+
+def hypergeometric_meets(
+    epsilon: float, *, errors: int, n: int, vc: int, delta: float, steps: int, exact_growth: bool
+) -> bool:
+    """Whether `hypergeometric` is at most `epsilon`, from one tail rather than a search through many."""
+    errors, n, delta = _checked(errors, n, delta)
+    ghosts = GHOSTS_PER_EXAMPLE * n
+    too_many = _too_many_mistakes(
+        errors, n, ghosts, _log_labellings(n + ghosts, vc, steps, exact_growth), delta
+    )
+    allowed = floor(Fraction(check_epsilon(epsilon)) * ghosts)
+    return allowed >= 1 and too_many(allowed + 1 + errors)
 
 
 def hanneke(*, n: int, vc: int, delta: float = 0.05) -> float:
@@ -171,6 +181,20 @@ def _checked(errors: int, n: int, delta: float) -> tuple[int, int, float]:
 
 def _log_labellings(examples: int, vc: int, steps: int, exact: bool) -> float:
     return log_growth(points=examples * check_count("steps", steps, least=1), vc=vc, exact=exact)
+
+
+def _too_many_mistakes(
+    errors: int, n: int, ghosts: int, log_labellings: float, delta: float
+) -> Callable[[int], bool]:
+    """Return the test of whether so many mistakes in all would too rarely leave `errors` in the sample."""
+    total, log_share = n + ghosts, (log(delta / 4) - log_labellings) * (1 + _LOG_MARGIN)
+
+    def too_many(mistakes: int) -> bool:
+        if mistakes * n <= errors * total:  # the tail is at least a half
+            return False
+        return _log_hypergeometric_cdf(errors, n, mistakes, total) <= log_share
+
+    return too_many
 
 
 def _log_hypergeometric_cdf(k: int, n: int, marked: int, total: int) -> float:

@@ -26,7 +26,7 @@ def erm(hypotheses: FiniteClass, points: ArrayLike, labels: ArrayLike) -> Positi
     [1, 2]
     """
     samples = _Samples(hypotheses, points, labels)
-    return samples.errors(samples.examples).argmin(axis=1).reshape(samples.batch_shape)
+    return np.reshape(samples.errors(samples.examples).argmin(axis=1), samples.batch_shape)
 
 
 def majority_of_erms(
