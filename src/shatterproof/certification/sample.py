@@ -69,7 +69,8 @@ class Sample:
         """Return the user's indices of the examples in these groups, group by group."""
         sizes = self._sizes[ranks]
         shifts = np.repeat(self._starts[ranks] - (np.cumsum(sizes) - sizes), sizes)
-        return np.take(self._members, shifts + np.arange(len(shifts)))
+        members: Indices = self._members[shifts + np.arange(len(shifts))]
+        return members
 
     def ranks_of(self, positions: ArrayLike) -> Indices:
         """Return the groups that hold these positions of ``members(every rank)``, in rank order."""
@@ -93,14 +94,19 @@ class Sample:
         return self.any_in_group(self.wrong_members(model, ranks), ranks)
 
     def refuse_copies(self) -> None:
-        """Refuse a sample that was appended to itself, which would count each draw more than once."""
-        counts = np.unique(self._sorted_prints, return_counts=True)[1]
-        if len(counts) >= ENOUGH_DISTINCT and (copies := int(np.gcd.reduce(counts))) > 1:
-            raise InputError(
-                f"each of the {len(counts):,} distinct {self.unit}s appears a multiple of {copies} times, "
-                "as if the data had been appended to itself. Independent draws do not repeat like that, "
-                "and the copies would make the certificate false. Use one copy of the data."
-            )
+        """Refuse a sample whose groups were each counted more than once."""
+        refuse_copies(self._sorted_prints, self.unit)
+
+
+def refuse_copies(fingerprints: Fingerprints, unit: str) -> None:
+    """Refuse draws whose counts all share a factor, as those of a file appended to itself do."""
+    counts = np.unique(fingerprints, return_counts=True)[1]
+    if len(counts) >= ENOUGH_DISTINCT and (copies := int(np.gcd.reduce(counts))) > 1:
+        raise InputError(
+            f"each of the {len(counts):,} distinct {unit}s appears a multiple of {copies} times, "
+            "as if the data had been appended to itself. Independent draws do not repeat like that, "
+            "and the copies would make the certificate false. Use one copy of the data."
+        )
 
 
 def _number_groups(groups: ArrayLike, n: int) -> Indices:

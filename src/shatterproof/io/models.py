@@ -122,7 +122,7 @@ def _unpack_result(arrays: _Arrays) -> Certified:
     if not record.certificate.candidates or ((ranks < 0) | (ranks >= record.examples)).any():
         raise ValueError("its rungs do not fit its sample")
     learner, model = _unpack(msgspec.convert(header["learner"], _Learner), arrays)
-    return Certified(model=model, learner=learner, **lists, **_record(record))
+    return Certified(model=model, learner=learner, **(_record(record) | lists))
 
 
 def _pack(learner: Any, model: Any) -> tuple[_Learner, _Arrays]:

@@ -12,6 +12,7 @@ SEPARATORS = ("||", "OUT:", " Out:", " out:", "\t", "=")
 _SAMPLED_LINES = 1000
 _FILLED_LINE = re.compile(r"^[^\S\n]*\S.*", re.MULTILINE)
 _INPUT = re.compile(r"^input:", re.MULTILINE | re.IGNORECASE)
+_TARGET_LINE = re.compile(r"\ntarget:$", re.MULTILINE | re.IGNORECASE)
 _TARGET = re.compile(r"\btarget:(?:[^\S\n]*\n| )?", re.IGNORECASE)
 
 
@@ -68,17 +69,23 @@ def split_blocks(text: str, name: str) -> Traces:
     starts = np.fromiter((match.start() for match in _INPUT.finditer(text)), np.int64)
     lines = np.searchsorted(line_ends, starts) + 1
     if stray := _TARGET.search(text, 0, starts[0]):
-        line = text.count("\n", 0, stray.start()) + 1
-        raise InputError("this 'Target:' has no 'Input:' before it.", file=name, line=line)
+        raise _stray_target(stray, name)
     splits, stops = np.empty_like(starts), np.append(starts[1:], len(text))
     for index, (start, stop) in enumerate(zip(starts.tolist(), stops.tolist(), strict=True)):
         if not (target := _TARGET.search(text, start, stop)):
             raise InputError("this 'Input:' has no 'Target:' after it.", file=name, line=int(lines[index]))
+        if stray := _TARGET_LINE.search(text, target.end(), stop):
+            raise _stray_target(stray, name)
         splits[index], stops[index] = target.end(), target.end() + len(text[target.end() : stop].rstrip())
     layout = "records from one 'Input:' to the next, split after 'Target:'"
     if text[: starts[0]].strip():
         layout += f", under a title that ends before line {lines[0]}"
     return Traces(whole.cut(starts, splits), whole.cut(splits, stops), lines, layout)
+
+
+def _stray_target(target: re.Match[str], name: str) -> InputError:
+    line = target.string.count("\n", 0, target.end() - 1) + 1
+    return InputError("this 'Target:' has no 'Input:' of its own before it.", file=name, line=line)
 
 
 def _occurrences(whole: Texts, sep: str) -> Indices:

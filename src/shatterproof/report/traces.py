@@ -42,9 +42,7 @@ def other_counts_text(counts: dict[str, int]) -> list[str]:
     """Give the error that the certificate does not score, as a count, if there is one."""
     if "whole_chain_errors" not in counts:
         return []
-    return [
-        f"Not certified: {counts['whole_chain_errors']:,} of the tested chains differ somewhere from the model's."
-    ]
+    return [f"Not certified: the model is wrong somewhere in {counts['whole_chain_errors']:,} tested chains."]
 
 
 def mistakes_text(mistakes: Sequence[Mistake], wrong: int, total: int) -> str:
