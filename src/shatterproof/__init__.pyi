@@ -10,6 +10,8 @@ from .classes.tasks import draw_task as draw_task
 from .errors import InputError as InputError
 from .errors import NotFittedError as NotFittedError
 from .errors import ShatterproofError as ShatterproofError
+from .experiments.result import Sweep as Sweep
+from .experiments.sweep import sweep as sweep
 from .io.models import load as load
 from .io.models import save as save
 from .io.traces import read_traces as read_traces

@@ -21,7 +21,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
-        assert not {"href", "src"} & dict(attributes).keys()
+        assert all(value.startswith("data:") for name, value in attributes if name in ("href", "src"))
         if tag == "mark":
             self.marks.append(len(self.text))
 

@@ -1,0 +1,1 @@
+"""Learning curves and sweeps, on local cores or a Dask cluster."""
