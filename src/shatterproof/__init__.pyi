@@ -2,6 +2,7 @@ from . import bounds as bounds
 from .certification.any_model import certify_model as certify_model
 from .certification.certified import Certified as Certified
 from .certification.certify import certify as certify
+from .certification.classifier import CertifiedClassifier as CertifiedClassifier
 from .certification.evaluation import Evaluation as Evaluation
 from .certification.evaluation import certify_saved as certify_saved
 from .certification.verify import verify as verify
@@ -16,6 +17,7 @@ from .io.models import load as load
 from .io.models import save as save
 from .io.traces import read_traces as read_traces
 from .learners.majority import MajorityClassifier as MajorityClassifier
+from .learners.tables.classifier import TableClassifier as TableClassifier
 from .planning import plan as plan
 from .results import Certificate as Certificate
 from .results import Estimate as Estimate

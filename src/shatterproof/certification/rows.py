@@ -1,58 +1,151 @@
 """The rows of a table as the ladder sees them. A row is right if the predicted label equals its label."""
 
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import _safe_indexing
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.dummy import DummyClassifier
+from sklearn.utils import _safe_indexing, get_tags
 
 from shatterproof.certification.examples import Examples, Fingerprints
-from shatterproof.errors import InputError
+from shatterproof.certification.row_fingerprints import hash_rows, with_labels
+from shatterproof.errors import InputError, ShatterproofError
+from shatterproof.progress import progress_bar
 from shatterproof.traces import Indices, Mask
 
+_SCAN_ROWS = 1 << 16
 
-@dataclass(frozen=True)
+
 class RowExamples(Examples):
-    """Rows `X` with labels `y`, for any classifier."""
+    """Rows with their labels, for any classifier.
 
-    X: Any
-    y: Any
+    Parameters
+    ----------
+    X
+        A frame, a sparse matrix, an array, or a list of anything, such as texts.
+    assumes
+        Continues the certificate's assumptions.
+    """
+
     unit = "row"
 
-    def __post_init__(self) -> None:
-        if len(self.X) != len(self.y):
-            raise InputError(f"there are {len(self.X)} rows but {len(self.y)} labels.")
+    def __init__(
+        self, X: Any, y: Any, assumes: str = ", and that nothing was fitted to the rows beforehand"
+    ) -> None:
+        self.X, self.y, self._assumes = as_rows(X), _as_labels(y), assumes
+        if self.X.shape[0] != len(self.y):
+            raise InputError(f"there are {self.X.shape[0]:,} rows but {len(self.y):,} labels.")
+        self.label_codes, self.labels = pd.factorize(self.y)
+        if (self.label_codes < 0).any():
+            raise InputError(
+                f"y[{self.label_codes.argmin()}] is missing (None or NaN); every row needs a label."
+            )
 
     def __len__(self) -> int:
         return len(self.y)
 
-    def _input_fingerprints(self) -> Fingerprints:
-        return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(self.X), index=False), np.uint64)
+    @cached_property
+    def input_fingerprints(self) -> Fingerprints:
+        """The hash of each row without its label."""
+        return hash_rows(self.X)
 
     def fingerprints(self) -> Fingerprints:
-        rows = pd.DataFrame({"input": self._input_fingerprints(), "label": np.asarray(self.y)})
-        return np.asarray(pd.util.hash_pandas_object(rows, index=False), np.uint64)
+        return with_labels(self.input_fingerprints, self.y)
 
     def fit(self, learner: Any, indices: Indices) -> Any:
-        learner.fit(_safe_indexing(self.X, indices), np.asarray(self.y)[indices])
+        if hasattr(learner, "__sklearn_tags__") and get_tags(learner).input_tags.pairwise:
+            raise InputError("a precomputed kernel or distance holds every row in each row. Pass the rows.")
+        rows, labels = _without_other_categories(self._take(indices)), self.y[indices]
+        try:
+            learner.fit(rows, labels)
+        except ValueError as refusal:
+            if isinstance(refusal, ShatterproofError) or np.ptp(self.label_codes[indices]):
+                raise
+            return DummyClassifier().fit(rows, labels)  # many learners refuse a single class
         return learner
 
+    def predict(self, model: Any, indices: Indices) -> NDArray[Any]:
+        """Return the model's label for each of these rows."""
+        batches = []
+        with progress_bar("checking", len(indices), "row") as bar:
+            for batch in np.split(indices, range(_SCAN_ROWS, len(indices), _SCAN_ROWS)):
+                labels = np.asarray(model.predict(self._take(batch))) if len(batch) else self.y[batch]
+                if labels.shape not in ((len(batch),), (len(batch), 1)):
+                    raise InputError(f"predict returned the shape {labels.shape} for {len(batch):,} rows.")
+                batches.append(labels.ravel())
+                bar.update(len(batch))
+        return np.concatenate(batches)
+
     def wrong(self, model: Any, indices: Indices) -> Mask:
-        predicted = np.asarray(model.predict(_safe_indexing(self.X, indices)))
-        if predicted.shape != indices.shape:
-            raise InputError(f"predict returned the shape {predicted.shape} for {len(indices)} rows.")
-        return np.asarray(predicted != np.asarray(self.y)[indices])
+        return np.asarray(self.predict(model, indices) != self.y[indices], np.bool_)
 
     def wrong_means(self, model: Any) -> str:
         return "unless the predicted label equals its label"
 
+    def also_assumes(self) -> str:
+        return self._assumes
+
     def repeated_inputs(self, trained: Indices, tested: Indices) -> int:
-        inputs = self._input_fingerprints()
-        return int(np.isin(inputs[tested], inputs[trained]).sum())
+        return int(pd.Index(self.input_fingerprints[tested]).isin(self.input_fingerprints[trained]).sum())
 
     def why_not_learned(self, model: Any, wrong: Mask, tested: Indices) -> str | None:
-        commonest = pd.Series(np.asarray(self.y)[tested]).value_counts().max() if len(tested) else 0
-        if wrong[tested].any() and wrong[tested].sum() >= len(tested) - commonest:
-            return "the model does no better than always giving the commonest label"
+        if not len(tested):
+            return "no row was left to test the model on"
+        errors, constant = int(wrong[tested].sum()), len(tested) - np.bincount(self.label_codes[tested]).max()
+        if errors and errors >= constant:
+            return (
+                f"the model is wrong on {errors:,} of the {len(tested):,} tested rows, and always giving "
+                f"their commonest label would be wrong on {constant:,}"
+            )
         return None
+
+    def conflicts(self) -> tuple[int, tuple[int, int] | None]:
+        """Count the inputs that have more than one label, and return the first two rows that disagree."""
+        inputs = pd.factorize(self.input_fingerprints)[0]  # numbered in order of first appearance
+        firsts = np.flatnonzero(np.diff(np.maximum.accumulate(inputs), prepend=-1))
+        later = np.flatnonzero(self.label_codes != self.label_codes[firsts[inputs]])
+        return len(np.unique(inputs[later])), (int(firsts[inputs[later[0]]]), int(later[0])) if len(
+            later
+        ) else None
+
+    def _take(self, indices: Indices) -> Any:
+        rows = _safe_indexing(self.X, indices)
+        return rows.reset_index(drop=True) if isinstance(rows, pd.DataFrame | pd.Series) else rows
+
+
+def as_rows(X: Any) -> Any:
+    """Return `X` in a form whose rows can be picked by number."""
+    if sparse.issparse(X):
+        return X.tocsr()
+    if isinstance(X, list | tuple):
+        try:
+            nested = len(X) > 0 and not isinstance(X[0], str)
+            numbers = np.asarray(X) if nested else np.empty(0, object)
+        except ValueError:  # rows of several lengths, such as lists of words
+            return np.fromiter(X, object, len(X))
+        return numbers if numbers.dtype.kind in "biufc" else np.array(X, object)
+    rows = X if hasattr(X, "columns") or isinstance(X, pd.Series) else np.asarray(X)
+    if not rows.shape:
+        raise InputError(f"X must be a frame, a matrix or a list of rows, not a {type(X).__name__}.")
+    return rows
+
+
+def _as_labels(y: Any) -> NDArray[Any]:
+    labels = np.asarray(y)
+    if labels.dtype.kind == "U" and not isinstance(y, np.ndarray):
+        labels = np.array(y, object)  # NumPy would write a NaN among texts as "nan"
+    if labels.ndim == 0 or labels.shape[1:] not in ((), (1,)):
+        raise InputError(f"y has the shape {labels.shape}; it must hold one label for each row.")
+    return labels.ravel()
+
+
+def _without_other_categories(rows: Any) -> Any:
+    """A frame's categories are found from all of its rows, so they would tell a learner of the others."""
+    if isinstance(rows, pd.DataFrame):
+        for position, dtype in enumerate(rows.dtypes):
+            if isinstance(dtype, pd.CategoricalDtype) and not dtype.ordered:
+                rows.isetitem(position, rows.iloc[:, position].cat.remove_unused_categories())
+    return rows

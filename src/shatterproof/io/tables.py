@@ -45,6 +45,7 @@ class Table:
     columns: list[str]  # "1", "2", ... with no header; "unnamed 3" for an empty name
     lines: Indices  # each row's first line, or its number from 1 where a file has no lines
     header: bool
+    width: int  # counting the empty, unnamed columns that `columns` leaves out
     _database: duckdb.DuckDBPyConnection
     _cells: dict[str, str]  # each column's name in the database
     _rows: Indices | None = None  # the database's rows that `select` kept
@@ -98,11 +99,14 @@ class Table:
         )
         return np.ma.filled(numbers, np.nan), rest
 
-    def keys(self, column: str) -> NDArray[np.uint64]:
-        """Hash each cell, less its surrounding spaces; 0 is a missing one. The hashes are not for saving."""
-        cell = self._sql(column)
-        bare = f"CASE WHEN prefix({cell}, ' ') OR suffix({cell}, ' ') THEN trim({cell}, ' ') ELSE {cell} END"
-        return self._fetch(f"CASE WHEN {bare} <> '' THEN hash({bare}) | 1 ELSE 0 END::UBIGINT")
+    def keys(self, column: str, *others: str) -> NDArray[np.uint64]:
+        """Hash each row's cells, less their surrounding spaces. One missing cell is 0. Never save these."""
+        cells = [
+            f"CASE WHEN prefix({cell}, ' ') OR suffix({cell}, ' ') THEN trim({cell}, ' ') ELSE {cell} END"
+            for cell in map(self._sql, (column, *others))
+        ]
+        filled = "true" if others else f"{cells[0]} <> ''"
+        return self._fetch(f"CASE WHEN {filled} THEN hash({', '.join(cells)}) | 1 ELSE 0 END::UBIGINT")
 
     def cell(self, column: str, row: int) -> str | None:
         """Return one cell, by its row from 0."""
@@ -214,7 +218,7 @@ def _table_of(store: Store, loaded: Loaded, header: bool) -> Table:
         filled = f"SELECT 1 FROM cells WHERE trim(c{place}) <> '' LIMIT 1"
         if name or (not header and place < len(names) - 1) or store.database.execute(filled).fetchall():
             cells[name or (f"unnamed {place + 1}" if header else str(place + 1))] = f"c{place}"
-    return Table(store.name, list(cells), loaded.lines, header, store.database, cells)
+    return Table(store.name, list(cells), loaded.lines, header, len(names), store.database, cells)
 
 
 def _distinct(names: Sequence[str]) -> Iterator[str]:

@@ -1,0 +1,187 @@
+"""``shatterproof certify``."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from shatterproof.cli.common import (
+    AsJson,
+    Delta,
+    Encoding,
+    File,
+    Require,
+    Seed,
+    check_requirement,
+    finish_certificate,
+    replay_command,
+    warn,
+)
+from shatterproof.cli.table_options import (
+    By,
+    DecimalMark,
+    Group,
+    Mismatches,
+    NoHeader,
+    Separator,
+    Sheet,
+    Where,
+)
+from shatterproof.cli.trace_options import AnswerAfter
+from shatterproof.errors import InputError, about_file
+
+_Columns = Annotated[tuple[str, ...], Parameter(consume_multiple=True)]
+
+
+def certify(
+    table: File,
+    /,
+    *,
+    target: str | None = None,
+    predicted: str | None = None,
+    correct: str | None = None,
+    answer_after: AnswerAfter = None,
+    model: str | None = None,
+    out: str | None = None,
+    report: str | None = None,
+    require: Require = None,
+    group: Group = None,
+    by: By = None,
+    where: Where = (),
+    ids: Annotated[str | None, Parameter(name="--id")] = None,
+    features: _Columns = (),
+    ignore: _Columns = (),
+    method: Literal["auto", "holdout", "compression"] = "auto",
+    delta: Delta = 0.05,
+    seed: Seed = None,
+    no_header: NoHeader = False,
+    sep: Separator = None,
+    sheet: Sheet = None,
+    decimal: DecimalMark = None,
+    encoding: Encoding = "utf-8",
+    keep_na: bool = False,
+    mismatches: Mismatches = False,
+    as_json: AsJson = False,
+) -> int:
+    """Certify a classifier on a table, or an outside model from its results.
+
+    With --target alone, a classifier is fitted. With --predicted or --correct, each row is one item's
+    result from a model that was trained and chosen without these items.
+
+    Parameters
+    ----------
+    table
+        CSV, TSV, Parquet, JSON Lines or xlsx; - is standard input.
+    target
+        The column of true labels: a name, or a dotted path into nested JSON.
+    predicted
+        The column of an outside model's predictions.
+    correct
+        The column that says whether an outside model was right.
+    model
+        What to fit: auto (the default), blend, boosting, forest, extra-trees, logistic, svm, knn or tree.
+    out
+        Save the model and its certificate in this file.
+    report
+        Write an HTML report to this file.
+    ids
+        The column that names each item, which must not repeat. By default doc_id, id or the like.
+    features
+        The columns to predict from. By default, all but the target, the group and the ids.
+    ignore
+        Columns not to predict from.
+    method
+        Which kind of bound gets delta.
+    keep_na
+        Take NA, null and the like in the target as labels, not as missing.
+    """
+    from shatterproof.bounds.checks import check_certificate_delta
+    from shatterproof.certification.sample import choose_seed
+    from shatterproof.certification.slices import weakest
+    from shatterproof.io.files import check_outputs
+    from shatterproof.io.findings import log_findings, model_findings
+    from shatterproof.io.logs import certify_log
+    from shatterproof.io.tables import read_table
+    from shatterproof.report import tables as say
+
+    check_certificate_delta(delta)
+    check_requirement(require)
+    check_outputs([out, report], [table])
+
+    if predicted is not None or correct is not None:
+        fitting = {"--model": model, "--out": out, "--features": features, "--ignore": ignore}
+        if given := [
+            flag for flag, value in (fitting | {"--method": method == "compression"}).items() if value
+        ]:
+            raise InputError(
+                f"{given[0]} is for fitting a model, and with --predicted or --correct none is fitted."
+            )
+        log = certify_log(
+            read_table(table, header=not no_header, encoding=encoding, separator=sep, sheet=sheet),
+            correct=correct,
+            target=target,
+            predicted=predicted,
+            answer_after=answer_after,
+            keep_na=keep_na,
+            where=where,
+            group=group,
+            ids=ids,
+            by=by,
+            delta=delta,
+        )
+        certificate, findings = log.certificate, log_findings(log, every_pair=mismatches)
+        facts, text = log.as_dict(), say.log_text(log)
+        if report is not None:
+            say.write_log_report(report, log, findings, replay_command())
+    elif target is None:
+        raise InputError("give --target to fit a classifier, or --correct, or --target and --predicted.")
+    elif answer_after is not None:
+        raise InputError("--answer-after scores an outside model's text, and needs --predicted.")
+    elif by is not None and method == "compression":
+        raise InputError("--by needs rows that were held out, and --method compression has none.")
+    else:
+        from shatterproof.certification.certify import certify_sample
+        from shatterproof.certification.sample import Sample
+        from shatterproof.io.models import save
+        from shatterproof.io.table_source import TableSource
+        from shatterproof.learners.tables.classifier import TableClassifier
+        from shatterproof.learners.tables.models import model_name
+
+        learner, seed = TableClassifier(model_name(model or "auto")), choose_seed(seed)
+        data = TableSource(
+            target=target,
+            group=group,
+            ids=ids,
+            where=where,
+            keep_na=keep_na,
+            header=not no_header,
+            encoding=encoding,
+            separator=sep,
+            sheet=sheet,
+            decimal=decimal,
+            features=features,
+        ).read_to_fit(table, ignore=ignore, by=by)
+        for warning in data.warnings:
+            warn(f"Warning: {warning}")
+        with about_file(data.name):
+            sample = Sample(data.examples, data.groups, seed)
+            result = replace(certify_sample(learner, sample, delta, method), source=data.source.as_dict())
+        certificate, tested = result.certificate, sample.members(sample.others(result.fitted_on))
+        findings = model_findings(
+            result.model, certificate, data, result.wrong, tested=tested, every_pair=mismatches
+        )
+        facts = result.as_dict() | {
+            "model": result.model.model_,
+            "left_out": data.left_out,
+            "warnings": data.warnings,
+        }
+        text = [say.table_text(data), *say.fitted_text(result)]
+        if out is not None:
+            save(result, out)
+        if report is not None:
+            say.write_table_report(report, result, data, findings, replay_command(seed))
+
+    shown = (
+        facts | findings.as_dict() if as_json else text + say.findings_text(findings, every_pair=mismatches)
+    )
+    return finish_certificate(weakest(certificate, findings.slices), shown, require, saved=[out, report])

@@ -1,0 +1,118 @@
+"""The columns that a classifier reads, and the faults in them that would mislead a certificate."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shatterproof.certification.matching import is_number
+from shatterproof.errors import InputError
+from shatterproof.io.columns import ID_NAMES, recoded, rows_with
+from shatterproof.io.tables import Coded, Table
+from shatterproof.learners.tables.cells import read_cell
+from shatterproof.progress import progress_bar
+
+MAX_CLASSES = 1000
+_FEW = 20  # classes or rows; with no more than this, a pattern may be chance
+_COUNTER_NAMES = (*ID_NAMES, "index", "idx", "row", "unnamed 1", "unnamed: 0", "__index_level_0__")
+_NUMBER_WITH_COMMA = re.compile(r" *[-+]?([\d.]*\d,\d+|\d{1,3}(,\d{3})+(\.\d*)?)([eE][-+]?\d+)? *")
+
+
+def read_features(table: Table, columns: Mapping[str, str], decimal: str | None) -> pd.DataFrame:
+    """Return a frame that has, under each key of `columns`, that column's cells as `read_cell` reads them."""
+    frame = {}
+    with progress_bar("reading", len(columns), "column") as bar:
+        for name, column in columns.items():
+            frame[name] = _feature(table, column, decimal)
+            bar.update()
+    return pd.DataFrame(frame, copy=False)
+
+
+def naming_columns(table: Table) -> list[str]:
+    """Return the columns that only name rows. In a sorted file, a row's number would give its label away."""
+    named = (column for column in table.columns if column.casefold() in _COUNTER_NAMES)
+    return [column for column in named if len(np.unique(table.keys(column))) == len(table)]
+
+
+def check_target(table: Table, column: str, labels: Coded) -> None:
+    """Refuse a target that is not a set of classes."""
+    classes, rows = len(labels.values), len(table)
+    numbers = [float(label) for label in map(str, labels.values) if is_number(label)]
+    scattered = bool(numbers) and max(numbers) - min(numbers) > 2 * classes and classes > rows / 20
+    if classes == 1:
+        cause = f"has only one class, {labels.values[0]!r:.60}, so there is nothing to learn"
+    elif len(numbers) == classes > _FEW and (scattered or any(number % 1 for number in numbers)):
+        cause = f"looks continuous, with {classes:,} different numbers. Put them into classes first"
+    elif classes > max(_FEW, rows / 2):
+        cause = f"has {classes:,} different values in {rows:,} rows, as if it were continuous or a name"
+    elif classes > MAX_CLASSES:
+        cause = f"has {classes:,} classes; the limit is {MAX_CLASSES:,}"
+    else:
+        return
+    raise InputError(f"the target {column!r} {cause}.", file=table.name)
+
+
+def check_leaks(frame: pd.DataFrame, labels: Coded, wanted: Sequence[str]) -> Iterator[str]:
+    """Refuse a column that is the target, and warn of one that renames it or counts the rows.
+
+    The `wanted` columns are those that the user asked for by name.
+    """
+    if len(frame) <= _FEW:
+        return
+    for name in (name for name in frame.columns if name not in wanted):
+        column = frame[name]
+        if _pairs_off(column.iloc[:1000], labels.codes[:1000]) and _pairs_off(column, labels.codes):
+            cells = column.iloc[np.unique(labels.codes, return_index=True)[1]].tolist()
+            if cells == list(map(read_cell, labels.values)):
+                raise InputError(
+                    f"the column {name!r} copies the target, so the certificate would say nothing of rows "
+                    f"whose label is unknown. Leave it out with --ignore {name!r}."
+                )
+            yield (
+                f"The column {name!r} is the target under other names. Unless it is known before the label "
+                f"is, leave it out with --ignore {name!r}."
+            )
+        elif column.dtype == float and column.max() - column.min() == len(frame) - 1 and column.is_unique:
+            yield (
+                f"The column {name!r} counts the rows, which independent draws do not. If the file is sorted "
+                f"it gives the label away: leave it out with --ignore {name!r}."
+            )
+
+
+def _pairs_off(column: pd.Series, codes: Any) -> bool:
+    return np.array_equal(pd.factorize(column, use_na_sentinel=False)[0], pd.factorize(codes)[0])
+
+
+def _feature(table: Table, column: str, decimal: str | None) -> Any:
+    numbers, rest = table.numbers(column, decimal)
+    if rest is None:
+        return numbers
+    cells = [read_cell(value) for value in rest.values]
+    parsed = np.array([np.nan if isinstance(cell, str) else cell for cell in cells])[rest.codes]
+    numbers = np.where(np.isnan(numbers), parsed, numbers)
+    if not any(isinstance(cell, str) for cell in cells):
+        return numbers
+    if decimal is None:
+        _refuse_commas(table, column, rest)
+    texts = recoded(
+        Coded(rest.codes, [cell if isinstance(cell, str) else None for cell in cells]), lambda text: text
+    )
+    names = [text for text in texts.values if text is not None]
+    is_text = texts.codes < len(names)
+    if np.isnan(numbers).all():
+        return pd.Categorical.from_codes(np.where(is_text, texts.codes, -1), pd.Index(names, dtype=object))
+    return pd.Series(np.where(is_text, np.array(texts.values, object)[texts.codes], numbers), dtype=object)
+
+
+def _refuse_commas(table: Table, column: str, rest: Coded) -> None:
+    """Refuse a column whose texts are mostly numbers with a comma, which could mean either of two things."""
+    commas = rows_with(rest, lambda text: text and _NUMBER_WITH_COMMA.fullmatch(text))
+    if 2 * commas.sum() > rows_with(rest, lambda text: isinstance(read_cell(text), str)).sum():
+        row = int(commas.argmax())
+        raise table.error(
+            row,
+            f"the number {rest.values[rest.codes[row]]!r} in {column!r} has a comma. Pass --decimal , if "
+            "that is the decimal mark, or --decimal . if it is not.",
+        )

@@ -1,0 +1,158 @@
+"""How a command read its table. A saved model keeps this, to read other tables the same way."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal, Self
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from shatterproof.certification.certified import Certified
+from shatterproof.certification.rows import RowExamples
+from shatterproof.certification.slices import Slicing
+from shatterproof.errors import InputError, about_file
+from shatterproof.io.columns import (
+    id_column,
+    read_groups,
+    read_labels,
+    read_slices,
+    refuse_repeats,
+    select_where,
+    where_assumes,
+)
+from shatterproof.io.features import check_leaks, check_target, naming_columns, read_features
+from shatterproof.io.files import PathLike
+from shatterproof.io.tables import Coded, Table, read_table
+from shatterproof.traces import Indices
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TableData:
+    """A table's rows, ready for the ladder."""
+
+    source: "TableSource"
+    name: str
+    examples: RowExamples
+    groups: Indices | None
+    lines: Indices
+    slicing: Slicing | None
+    left_out: list[str]  # columns with no part to play
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableSource:
+    """The options of ``certify`` that say which rows, labels and features a file holds."""
+
+    target: str
+    group: str | None = None
+    ids: str | None = None
+    where: tuple[str, ...] = ()
+    keep_na: bool = False
+    header: bool = True
+    encoding: str = "utf-8"
+    separator: str | None = None
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    features: tuple[str, ...] = ()  # found by `read_to_fit`, unless they were named
+    width: int = 0  # of the table that was fitted on
+
+    @classmethod
+    def saved_in(cls, saved: Certified) -> Self:
+        """Return the source of a model that ``certify --target`` saved."""
+        if "prompts" in saved.summary:
+            raise InputError("this model continues prompts and does not label a table: use `generate`.")
+        if saved.source.get("kind") != "table":
+            raise InputError(
+                "this model was certified from Python, so the file does not say how to read a table for it. "
+                "Pass the rows to shatterproof.verify or shatterproof.certify_saved."
+            )
+        try:
+            return msgspec.convert(saved.source, cls)
+        except msgspec.ValidationError as error:
+            raise InputError(f"the model file is damaged: {error}.") from None
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return the source as `Certified.source` holds it."""
+        return {"kind": "table"} | asdict(self)
+
+    def given(self, **options: Any) -> Self:
+        """Return this source with other options. None leaves an option as it is."""
+        return replace(self, **{name: value for name, value in options.items() if value is not None})
+
+    def open(self, path: PathLike) -> Table:
+        """Read every row and column of a file."""
+        return read_table(
+            path, header=self.header, encoding=self.encoding, separator=self.separator, sheet=self.sheet
+        )
+
+    def read_to_fit(self, path: PathLike, *, ignore: Sequence[str] = (), by: str | None = None) -> TableData:
+        """Read a table for the first time: choose its features, and check that it is a task to learn."""
+        table = select_where(self.open(path), self.where)
+        target, wanted = table.find(self.target), list(map(table.find, self.features))
+        labels = read_labels(table, target, keep_na=self.keep_na)
+        check_target(table, target, labels)
+        roles = [table.find(column) for column in (self.group, self.ids) if column is not None]
+        if clash := [column for column in roles if column in (target, *wanted)] + [target] * (
+            target in wanted
+        ):
+            raise InputError(f"{clash[0]!r} can be only one of the target, a feature, and the group or id.")
+        unused = {target, *roles, *map(table.find, ignore), *([] if wanted else naming_columns(table))}
+        features = sorted(set(wanted or table.columns) - unused, key=lambda name: (name.casefold(), name))
+        if not features:
+            raise InputError(f"no column is left to predict {target!r} from.", file=table.name)
+        ids = id_column(table, self.ids)
+        ids = None if ids in (target, *wanted) else ids
+        source = replace(self, target=target, ids=ids, features=tuple(features), width=table.width)
+        data = source._data(table, labels, by)
+        with about_file(table.name):
+            return replace(data, warnings=list(check_leaks(data.examples.X, labels, wanted)))
+
+    def read(self, path: PathLike, *, by: str | None = None) -> TableData:
+        """Read a table for a model that is already fitted."""
+        table = self.open(path)
+        self._check_width(table, self.width)
+        table = select_where(table, self.where)
+        return self._data(table, read_labels(table, self.target, keep_na=self.keep_na), by)
+
+    def examples(self, path: PathLike) -> tuple[RowExamples, Indices | None, Indices]:
+        """Return a table's examples, their groups if they have any, and their lines."""
+        data = self.read(path)
+        return data.examples, data.groups, data.lines
+
+    def inputs(self, table: Table) -> pd.DataFrame:
+        """Return the features of a table that may lack the target. Columns are found by name."""
+        self._check_width(table, self.width, self.width - 1)
+        columns = dict(zip(self.features, self.features, strict=True))
+        if not table.header and table.width < self.width:
+            columns = {name: str(int(name) - (int(name) > int(self.target))) for name in self.features}
+        if absent := [column for column in columns.values() if not table.has(column) and "." not in column]:
+            names = ", ".join(map(repr, absent[:10])) + (", ..." if len(absent) > 10 else "")
+            raise InputError(f"the model needs columns that the table lacks: {names}.", file=table.name)
+        return read_features(table, columns, self.decimal)
+
+    def _data(self, table: Table, labels: Coded, by: str | None) -> TableData:
+        with about_file(table.name):
+            if self.group is None and self.ids is not None and table.has(self.ids):
+                refuse_repeats(table, table.find(self.ids))
+            slicing = None if by is None else read_slices(table, by)
+        y = np.array(labels.values, object)[labels.codes]
+        examples = RowExamples(self.inputs(table), y, where_assumes(self.where))
+        used = {
+            table.find(column) for column in (self.target, self.group, *self.features) if column is not None
+        }
+        return TableData(
+            source=self,
+            name=table.name,
+            examples=examples,
+            groups=None if self.group is None else read_groups(table, self.group),
+            lines=table.lines,
+            slicing=slicing,
+            left_out=[column for column in table.columns if column not in used],
+        )
+
+    def _check_width(self, table: Table, *widths: int) -> None:
+        if not table.header and not (table.width in widths and self.target.isdecimal()):
+            cause = f"with no header, it must have the {self.width} columns that the model's own table had"
+            raise InputError(f"{cause}, and it has {table.width}.", file=table.name)

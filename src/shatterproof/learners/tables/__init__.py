@@ -1,0 +1,1 @@
+"""Classifiers for tables as they come: numbers, categories and missing values."""
