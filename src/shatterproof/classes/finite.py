@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from shatterproof.classes.sparse import SparseColumns
 from shatterproof.errors import InputError
 
 MAX_CELLS = 1 << 29  # of a class that is listed in full; a sparse class may be far larger
@@ -50,9 +51,11 @@ class FiniteClass:
 
     def __init__(self, matrix: Any, *, points: Iterable[Any] | None = None) -> None:
         self.labels: tuple[Any, ...] = (0, 1)
-        self.sparse: Any = None  # a SciPy CSC array of the ones, where the class was given sparse
-        if hasattr(matrix, "tocsc"):
-            self.sparse = _sparse_ones(matrix)
+        self.sparse: SparseColumns | None = None
+        if isinstance(matrix, SparseColumns):
+            self.sparse = matrix
+        elif hasattr(matrix, "tocsc"):
+            self.sparse = SparseColumns.from_scipy(matrix)
         else:
             self.matrix, self.labels = _encode(_as_array(matrix))
         self.shape: tuple[int, int] = (self.matrix if self.sparse is None else self.sparse).shape
@@ -81,7 +84,7 @@ class FiniteClass:
         >>> FiniteClass.from_graph([("a", "b"), ("b", "c")]).matrix.tolist()
         [[1, 1, 0], [1, 1, 1], [0, 1, 1]]
         """
-        from shatterproof.classes.neighbourhoods import closed_neighbourhoods
+        from shatterproof.classes.graphs import closed_neighbourhoods
 
         adjacency, vertices = closed_neighbourhoods(edges)
         return cls(adjacency, points=vertices)
@@ -90,7 +93,8 @@ class FiniteClass:
     def matrix(self) -> NDArray[np.unsignedinteger[Any]]:
         """The dense, read-only matrix of positions in `labels`: zeros and ones for a binary class."""
         check_listable("this sparse class", *self.shape)
-        return _read_only(self.sparse.toarray(order="C").view(np.uint8))
+        assert self.sparse is not None  # a dense class has set this attribute already
+        return _read_only(self.sparse.to_scipy().toarray(order="C"))
 
     @property
     def is_binary(self) -> bool:
@@ -115,11 +119,19 @@ class FiniteClass:
         names = (self.points[int(column)] for column in columns)
         return tuple(name.item() if isinstance(name, np.generic) else name for name in names)
 
+    def columns(self, chosen: Sequence[int] | NDArray[np.intp]) -> NDArray[Any]:
+        """Return some columns of `matrix`, without making the rest of a sparse class dense."""
+        chosen = np.asarray(chosen, np.intp)
+        if self.sparse is None:
+            return self.matrix[:, chosen]
+        dense: NDArray[Any] = self.sparse.to_scipy()[:, chosen].toarray(order="C")
+        return dense
+
     def dual(self) -> "FiniteClass":
         """Return the class with the roles of hypotheses and points exchanged. Its points are row numbers."""
         if not self.shape[1]:
             raise InputError("a class on no points has an empty dual class.")
-        dual = FiniteClass(self.matrix.T if self.sparse is None else self.sparse.T)
+        dual = FiniteClass(self.matrix.T if self.sparse is None else self.sparse.transposed())
         dual.labels = self.labels
         return dual
 
@@ -174,19 +186,6 @@ def _encode(array: NDArray[Any]) -> tuple[NDArray[np.unsignedinteger[Any]], tupl
     elif len(labels) == 1:
         labels = (labels[0], 1)
     return _read_only(codes.astype(np.min_scalar_type(len(labels) - 1)).reshape(array.shape)), labels
-
-
-def _sparse_ones(matrix: Any) -> Any:
-    from scipy.sparse import csc_array
-
-    if matrix.ndim != 2:
-        raise InputError("a class is a matrix, a hypothesis a row and a point a column, but this has 1 axis.")
-    ones = csc_array(matrix, copy=True)
-    ones.sum_duplicates()
-    ones.eliminate_zeros()
-    if ones.dtype != bool and (ones.data != 1).any():
-        raise InputError(f"a sparse class holds zeros and ones, not {ones.data[ones.data != 1][0]}.")
-    return ones.astype(bool, copy=False)
 
 
 def _point_names(points: Iterable[Any] | None, shape: tuple[int, int]) -> Sequence[Any] | NDArray[Any]:
