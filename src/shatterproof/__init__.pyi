@@ -3,6 +3,7 @@ from .certification.any_model import certify_model as certify_model
 from .certification.certified import Certified as Certified
 from .certification.certify import certify as certify
 from .certification.classifier import CertifiedClassifier as CertifiedClassifier
+from .certification.comparison import compare as compare
 from .certification.evaluation import Evaluation as Evaluation
 from .certification.evaluation import certify_saved as certify_saved
 from .certification.verify import verify as verify
@@ -16,6 +17,8 @@ from .experiments.sweep import sweep as sweep
 from .io.models import load as load
 from .io.models import save as save
 from .io.traces import read_traces as read_traces
+from .learners.finite_estimators import ERMClassifier as ERMClassifier
+from .learners.finite_estimators import ProjectionClassifier as ProjectionClassifier
 from .learners.majority import MajorityClassifier as MajorityClassifier
 from .learners.tables.classifier import TableClassifier as TableClassifier
 from .planning import plan as plan

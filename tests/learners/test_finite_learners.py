@@ -113,6 +113,13 @@ def test_the_projection_learner_refuses_what_it_cannot_do():
         projection_learner(singletons, points, np.zeros_like(points), projection_number=2, seed=0)
 
 
+def test_the_projection_learner_stops_at_its_limit_of_work(monkeypatch):
+    monkeypatch.setattr("shatterproof.learners.finite.MAX_VOTES", 50)
+    points = np.random.default_rng(0).integers(29, size=200)
+    with pytest.raises(InputError, match="over 50 votes"):
+        projection_learner(FiniteClass(np.eye(30)), points, 0 * points, projection_number=30, seed=0)
+
+
 @pytest.mark.parametrize(("points", "labels"), [([3], [0]), ([-1], [0]), ([0], [2]), ([0.5], [0]), ([0], [])])
 def test_a_sample_outside_the_class_is_refused(points, labels):
     with pytest.raises(InputError):

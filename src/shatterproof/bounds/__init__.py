@@ -4,6 +4,7 @@ from shatterproof.bounds.binomial import holdout
 from shatterproof.bounds.complexity import rademacher, rademacher_at_most, rademacher_complexity
 from shatterproof.bounds.growth import log_growth, sauer
 from shatterproof.bounds.lower import agnostic_lower, blumer_lower, ehrenfeucht_lower
+from shatterproof.bounds.paired import paired_difference
 from shatterproof.bounds.sample_compression import compression, littlestone_warmuth, stable_compression
 from shatterproof.bounds.vc import blumer, hanneke, hypergeometric, massart, vapnik_absolute, vapnik_relative
 
@@ -19,6 +20,7 @@ __all__ = [
     "littlestone_warmuth",
     "log_growth",
     "massart",
+    "paired_difference",
     "rademacher",
     "rademacher_at_most",
     "rademacher_complexity",

@@ -6,7 +6,7 @@ delta / C(n, k), that no float can hold.
 """
 
 from collections.abc import Callable
-from math import exp, expm1, inf, lgamma, log, log1p, pi, sqrt
+from math import exp, expm1, lgamma, log, log1p, pi, sqrt
 from typing import TypeAlias
 
 import numpy as np
@@ -17,7 +17,7 @@ from shatterproof.bounds.search import decreasing_root
 
 Floats: TypeAlias = NDArray[np.float64]
 
-_NEGLIGIBLE = 45.0  # terms this many nats below the largest do not change a float's sum
+_NEGLIGIBLE = 1e-20  # of the sum so far; the terms after such a one do not change a float
 _LONGEST_BLOCK = 8000  # terms; a block stays in the processor's cache
 
 
@@ -72,28 +72,24 @@ def log_cdf(k: int, n: int, rate: float) -> float:
     """Return ``ln P(Binomial(n, rate) <= k)``."""
     if k >= n:
         return 0.0
+    odds, spread = rate / (1 - rate), sqrt(min(k, n - k))
     if k > n * rate:  # the other tail is the short one
-        return log1p(-exp(log_pmf(k, n, rate) + log_sum_of_ratios(k, n, rate / (1 - rate))))
-    return log_pmf(k, n, rate) + float(np.logaddexp(0, log_sum_of_ratios(n - k, n, (1 - rate) / rate)))
+        above = series(lambda j: odds * (n - k - j) / (k + 1 + j), n - k, spread=spread)
+        return log1p(-exp(log_pmf(k, n, rate)) * above)
+    below = series(lambda j: (k - j) / (odds * (n - k + 1 + j)), k, spread=spread)
+    return log_pmf(k, n, rate) + log1p(below)
 
 
-def log_sum_of_ratios(k: int, n: int, odds: float) -> float:
-    """Return ``ln(P(X > k) / P(X = k))`` for ``X`` binomial with `n` trials and these `odds` of success."""
-    return log_series(lambda j: odds * (n - j) / (j + 1), k, n, spread=sqrt(min(k, n - k)))
-
-
-def log_series(ratio: Callable[[Floats], Floats], start: int, stop: int, *, spread: float) -> float:
-    """Return ``ln(r(start) + r(start) r(start + 1) + ...)``, for a `ratio` r that falls until `stop`.
+def series(ratio: Callable[[Floats], Floats], terms: int, *, spread: float) -> float:
+    """Sum ``r(0) + r(0) r(1) + ...``, for a `ratio` r that falls from at most about 1.
 
     The sum ends once its terms are negligible. `spread`, about how many of them matter, affects speed only.
     """
-    total, last = -inf, 0.0
-    step = 16 + min(int(3 * spread), _LONGEST_BLOCK)
-    while start < stop and last > total - _NEGLIGIBLE:
-        terms = last + np.cumsum(np.log(ratio(np.arange(start, min(stop, start + step), dtype=np.float64))))
-        top = terms.max()
-        total = float(np.logaddexp(total, top + log(np.exp(terms - top).sum())))
-        last, start = terms[-1], start + step
+    total, last, start = 0.0, 1.0, 0
+    step = 32 + min(int(3 * spread), _LONGEST_BLOCK)
+    while start < terms and last > total * _NEGLIGIBLE:
+        block = np.cumprod(ratio(np.arange(start, min(terms, start + step), dtype=np.float64)))
+        total, last, start = total + last * float(block.sum()), last * float(block[-1]), start + step
     return total
 
 

@@ -6,7 +6,7 @@ from shatterproof.errors import InputError
 
 MAX_COUNT = 10**12
 MIN_DELTA = 1e-100
-_MARGIN = 1e-9  # relative; the tests hold every bound to a 50-digit value
+MARGIN = 1e-9  # relative; the tests hold every bound to a 50-digit value
 
 
 def check_delta(delta: float, least: float = MIN_DELTA) -> float:
@@ -49,9 +49,9 @@ def check_count(name: str, value: int, *, least: int = 0, most: int | None = MAX
 
 def rounded_up(bound: float) -> float:
     """Raise a computed bound past its rounding error, and cap it at 1."""
-    return min(1.0, float(bound) * (1 + _MARGIN))
+    return min(1.0, float(bound) * (1 + MARGIN))
 
 
 def rounded_down(bound: float) -> float:
     """Lower a computed lower bound past its rounding error, but not below 0."""
-    return max(0.0, float(bound) * (1 - _MARGIN))
+    return max(0.0, float(bound) * (1 - MARGIN))

@@ -1,10 +1,8 @@
 """Sauer's lemma: the most labellings that a class of a given VC dimension can give some points."""
 
-from math import log
+from math import log, log1p
 
-import numpy as np
-
-from shatterproof.bounds.binomial import log_cdf, log_choose, log_series
+from shatterproof.bounds.binomial import log_cdf, log_choose, series
 from shatterproof.bounds.checks import MAX_COUNT, check_count
 
 _MAX_POINTS = MAX_COUNT**3
@@ -40,5 +38,5 @@ def log_growth(*, points: int, vc: int, exact: bool = False) -> float:
         return vc * (1 + log(points / vc))
     if 2 * vc > points:
         return points * log(2) + log_cdf(vc, points, 0.5)
-    smaller_sizes = log_series(lambda j: (vc - j) / (points - vc + 1.0 + j), 0, vc, spread=vc**0.5)
-    return log_choose(points, vc) + float(np.logaddexp(0, smaller_sizes))
+    smaller_sizes = series(lambda j: (vc - j) / (points - vc + 1.0 + j), vc, spread=vc**0.5)
+    return log_choose(points, vc) + log1p(smaller_sizes)

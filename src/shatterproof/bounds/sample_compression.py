@@ -1,8 +1,8 @@
 """Bounds for a model that is rebuilt from a few of its training examples."""
 
-from math import log, sqrt
+from math import expm1, log, sqrt
 
-from shatterproof.bounds.binomial import invert_tail, log_choose, log_sum_of_ratios
+from shatterproof.bounds.binomial import invert_tail, log_cdf, log_choose, log_pmf
 from shatterproof.bounds.checks import check_count, check_delta, rounded_up
 from shatterproof.bounds.search import decreasing_root
 
@@ -31,11 +31,10 @@ def compression(*, kernel_size: int, n: int, delta: float = 0.05) -> float:
         return 1.0
 
     def excess(rate: float) -> float:
-        return log(n * rate / delta) - log_sum_of_ratios(k, n, rate / (1 - rate))
+        return log(n * rate / delta) + log_pmf(k, n, rate) - log(-expm1(log_cdf(k, n, rate)))
 
-    # A bracket of a few standard deviations keeps the sums short. It holds the root for any usual
-    # delta, and is widened until it does.
-    reach = 3 * sqrt(k * (n - k) / n + 1)
+    # A bracket of a few standard deviations holds the root for any usual delta, and is widened until it does.
+    reach = 6 * sqrt(k * (n - k) / n + 1)
     while k + reach < n and excess((k + reach) / n) > 0:
         reach *= 2
     return decreasing_root(excess, max(k, 1e-9) / n, (k + reach) / n)

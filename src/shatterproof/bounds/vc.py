@@ -11,11 +11,9 @@ class was fixed before they were seen. Two options are common to most:
 
 from collections.abc import Callable
 from fractions import Fraction
-from math import floor, inf, log, nextafter, sqrt
+from math import floor, inf, log, log1p, nextafter, sqrt
 
-import numpy as np
-
-from shatterproof.bounds.binomial import log_pmf, log_series
+from shatterproof.bounds.binomial import log_pmf, series
 from shatterproof.bounds.checks import MAX_COUNT, check_count, check_delta, check_epsilon, rounded_up
 from shatterproof.bounds.growth import log_growth
 from shatterproof.bounds.search import least_count
@@ -203,10 +201,9 @@ def _log_hypergeometric_cdf(k: int, n: int, marked: int, total: int) -> float:
     rate, unmarked = n / total, total - marked
     log_last = log_pmf(k, marked, rate) + log_pmf(n - k, unmarked, rate) - log_pmf(n, total, rate)
     spare = unmarked - (n - k)
-    fewer = log_series(
+    fewer = series(
         lambda j: (k - j) * (spare - j) / ((marked - k + 1 + j) * (n - k + 1 + j)),
-        0,
         min(k, spare),
         spread=sqrt(k) / 3,
     )
-    return log_last + float(np.logaddexp(0, fewer))
+    return log_last + log1p(fewer)

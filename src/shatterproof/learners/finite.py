@@ -5,6 +5,7 @@ Their last axis runs over the examples. Any axes before it are a batch of sample
 """
 
 from collections.abc import Iterable
+from itertools import count
 from typing import TypeAlias
 
 import numpy as np
@@ -14,8 +15,11 @@ from shatterproof.bounds.checks import check_count
 from shatterproof.classes.finite import FiniteClass
 from shatterproof.errors import InputError
 from shatterproof.learners.subsamples import Positions
+from shatterproof.progress import progress_bar
 
 Counts: TypeAlias = NDArray[np.floating]  # whole numbers, as floats for the sake of matrix products
+
+MAX_VOTES = 20_000  # that the projection learner may take on one batch of samples
 
 
 def erm(hypotheses: FiniteClass, points: ArrayLike, labels: ArrayLike) -> Positions:
@@ -76,7 +80,7 @@ def projection_learner(
     errors = samples.errors(samples.examples)
     if errors.min(axis=1).any():
         raise InputError("the projection learner needs a sample that some hypothesis fits, and none does.")
-    entropy = np.random.SeedSequence(seed).entropy
+    entropy, votes_taken = np.random.SeedSequence(seed).entropy, count(1)
 
     def learn(examples: Positions, kept_errors: Counts, path: tuple[int, ...]) -> Positions:
         """Run A(S, T) for S the `examples`, knowing of T only each hypothesis's errors on it."""
@@ -88,6 +92,12 @@ def projection_learner(
         chosen: Positions = kept_errors.argmin(axis=1)
         unsettled = samples.wrong[examples, chosen[:, None]].any(axis=1)
         if unsettled.any():
+            if next(votes_taken) > MAX_VOTES:
+                raise InputError(
+                    f"the projection learner needs over {MAX_VOTES:,} votes here, which is the limit: its "
+                    f"work grows as a power of the projection number, {voters - 1}. Use a majority of ERMs."
+                )
+            bar.update()
             head, tail = np.split(examples[unsettled], [(n + 1) // 2], axis=1)
             random = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=path))
             votes = []
@@ -97,7 +107,8 @@ def projection_learner(
             chosen[unsettled] = _project(hypotheses, np.array(votes))
         return chosen
 
-    return learn(samples.examples, np.zeros_like(errors), ()).reshape(samples.batch_shape)
+    with progress_bar("projecting", unit="vote") as bar:
+        return learn(samples.examples, np.zeros_like(errors), ()).reshape(samples.batch_shape)
 
 
 def _project(hypotheses: FiniteClass, votes: Positions) -> Positions:
