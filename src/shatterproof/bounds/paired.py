@@ -67,10 +67,12 @@ def _rate_at_most(count: Floats, n: Floats, delta: float) -> Floats:
     """Return `holdout` for many counts at once."""
     from scipy.special import betainccinv
 
-    return np.fmin(1, betainccinv(count + 1, n - count, delta) * (1 + MARGIN))  # NaN, at count = n, gives 1
+    limit: Floats = betainccinv(count + 1, n - count, delta)
+    return np.fmin(1, limit * (1 + MARGIN))  # NaN, at count = n, gives 1
 
 
 def _rate_at_least(count: Floats, n: Floats, delta: float) -> Floats:
     from scipy.special import betaincinv
 
-    return np.fmax(0, betaincinv(count, n - count + 1, delta) * (1 - MARGIN))
+    limit: Floats = betaincinv(count, n - count + 1, delta)
+    return np.fmax(0, limit * (1 - MARGIN))

@@ -22,6 +22,12 @@ Counts: TypeAlias = NDArray[np.floating]  # whole numbers, as floats for the sak
 MAX_VOTES = 20_000  # that the projection learner may take on one batch of samples
 
 
+def count_errors(hypotheses: FiniteClass, points: ArrayLike, labels: ArrayLike) -> Counts:
+    """Return, along a last axis, how many examples of each sample each row of the class gets wrong."""
+    samples = _Samples(hypotheses, points, labels)
+    return samples.errors(samples.examples).reshape(*samples.batch_shape, len(hypotheses))
+
+
 def erm(hypotheses: FiniteClass, points: ArrayLike, labels: ArrayLike) -> Positions:
     """Return the first row of the class with the fewest errors on each sample.
 
@@ -29,8 +35,7 @@ def erm(hypotheses: FiniteClass, points: ArrayLike, labels: ArrayLike) -> Positi
     >>> erm(thresholds, [[2, 0], [1, 0]], [[1, 0], [1, 0]]).tolist()
     [1, 2]
     """
-    samples = _Samples(hypotheses, points, labels)
-    return np.reshape(samples.errors(samples.examples).argmin(axis=1), samples.batch_shape)
+    return np.asarray(count_errors(hypotheses, points, labels).argmin(axis=-1))
 
 
 def majority_of_erms(
@@ -145,6 +150,11 @@ class _Samples:
     def errors(self, examples: Positions) -> Counts:
         """Count each hypothesis's errors on each row of `examples`."""
         samples, pairs = len(examples), len(self.wrong)
+        if pairs > 16 * examples.shape[1]:  # so few examples that adding up their rows is the quicker way
+            errors = np.zeros((samples, self.wrong.shape[1]), self.wrong.dtype)
+            for example in examples.T:
+                errors += self.wrong[example]
+            return errors
         cells = examples + pairs * np.arange(samples)[:, None]
         times_seen = np.bincount(cells.ravel(), minlength=samples * pairs).reshape(samples, pairs)
         return times_seen.astype(self.wrong.dtype) @ self.wrong

@@ -22,7 +22,7 @@ def plan_text(plan: Plan) -> str:
 
 def _needs_table(needs: Sequence[Need]) -> str:
     needs = sorted(needs, key=lambda need: [None, "traces", "answers"].index(need.supervision))
-    columns = {
+    columns: dict[str, list[str]] = {
         "learning from": [need.supervision or "" for need in needs],
         "method": [need.method for need in needs],
         "examples": [f"{need.examples:,}" for need in needs],
