@@ -7,23 +7,12 @@ The orders of growth are those of Hanneke, Mehalel and Moran (2026) and Joshi et
 from math import e, log2
 
 from shatterproof.bounds.checks import check_count
+from shatterproof.bounds.growth import sauer
+from shatterproof.bounds.search import least_count
 from shatterproof.errors import InputError
 
 MAX_STEPS = 10**7
 _EXACT_BITS = 20_000  # a longer sum of binomials is replaced by its upper bound (e n / k)^k
-
-
-def sauer(n: int, k: int) -> int:
-    """Return the number of subsets of at most `k` of `n` things, which is Sauer's bound.
-
-    >>> sauer(4, 2)
-    11
-    """
-    total = term = 1
-    for size in range(min(n, k)):
-        term = term * (n - size) // (size + 1)
-        total += term
-    return total
 
 
 def e2e_vc_bounds(
@@ -67,17 +56,9 @@ def _cap(strings: int, dimension: int) -> int:
 
     Sauer's bound is log-concave in its first argument, so the m that pass form an interval.
     """
-
-    def too_many(m: int) -> bool:
-        return m > _sauer_bits(m * strings, dimension)
-
-    low, high = 0, 1
-    while not too_many(high):
-        low, high = high, 2 * high
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if too_many(middle) else (middle, high)
-    return low
+    # No m past `most` passes, as sauer(n, k) <= (n + 1)^k.
+    most = 2 * dimension * (strings.bit_length() + dimension.bit_length() + 4) + 1
+    return (least_count(lambda m: m > _sauer_bits(m * strings, dimension), most=most) or most) - 1
 
 
 def _is_short(n: int, k: int) -> bool:
@@ -89,12 +70,12 @@ def _sauer_bits(n: int, k: int) -> int:
     if k >= n or k == 0:
         return min(n, k)
     if _is_short(n, k):
-        return sauer(n, k).bit_length() - 1
+        return sauer(points=n, vc=k).bit_length() - 1
     return min(n, int(k * (log2(n) + log2(e / k)) * (1 + 1e-12)))
 
 
 def _most_traces(steps: int, atdim: int) -> int:
     """Bound the leaves of a tree of height `steps` and leveled depth `atdim` (Lemma 6.11)."""
     if _is_short(steps, atdim):
-        return sauer(steps, atdim)
+        return sauer(points=steps, vc=atdim)
     return 1 << min(steps, _sauer_bits(steps, atdim) + 1)

@@ -1,7 +1,7 @@
 """Classes of generators that all read a text through one finite automaton, and so have complete prompts."""
 
-from collections.abc import Iterable, Sequence
-from itertools import product
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, product
 from math import prod
 
 import numpy as np
@@ -64,16 +64,19 @@ class AutomatonClass(GeneratorClass):
             states = self.moves[states, tokens[step]]
         return tokens.T
 
-    def answers(self, steps: int) -> Codes:
-        """Reach the last state by repeated squaring, so that a million steps cost as twenty do."""
-        states = np.arange(len(self.prompts), dtype=np.int32)[None]
-        jump, left = self.moves[states, self.outputs], steps - 1
-        while left:
-            if left & 1:
-                states = np.take_along_axis(jump, states, axis=1)
-            if left := left >> 1:
-                jump = np.take_along_axis(jump, jump, axis=1)
-        return np.take_along_axis(self.outputs, states, axis=1)
+    def last_tokens(self, steps: Sequence[int]) -> Iterator[Codes]:
+        """Cross each gap in `steps` by repeated squaring, so that a million steps cost as forty do."""
+        outputs = np.ascontiguousarray(self.outputs)
+        places = np.arange(outputs.size, dtype=np.int32).reshape(outputs.shape)  # a generator in a state
+        one_step = places[:, :1] + self.moves[places[:1], outputs]
+        for done, count in pairwise([1, *steps]):
+            jump, left = one_step, count - done
+            while left:
+                if left & 1:
+                    places = jump.ravel()[places]
+                if left := left >> 1:
+                    jump = jump.ravel()[jump]
+            yield outputs.ravel()[places]
 
 
 def all_windows(window: int, alphabet: str = BITS) -> list[str]:

@@ -6,7 +6,7 @@ Hanneke, Mehalel and Moran, "Sample complexity of autoregressive reasoning: chai
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, TypeAlias
@@ -18,6 +18,7 @@ from shatterproof.bounds.autoregressive import MAX_STEPS
 from shatterproof.bounds.checks import check_count
 from shatterproof.classes.finite import MAX_CELLS, FiniteClass
 from shatterproof.errors import InputError
+from shatterproof.progress import progress_bar
 
 Generator: TypeAlias = Callable[[str], Any]  # returns a character, or a digit as an int or a bool
 Codes: TypeAlias = NDArray[np.uint8]  # tokens, as positions in an alphabet
@@ -87,7 +88,6 @@ class GeneratorClass(ABC):
     complete: bool = False
     window: int | None = None
     horizon: int | None = None
-    _longest: Codes | None = None  # the longest traces listed so far
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -104,9 +104,21 @@ class GeneratorClass(ABC):
         """Return one generator's next token after `text`."""
         return self.alphabet[self.column(text)[row]]
 
-    def answers(self, steps: int) -> Codes:
-        """Return every generator's last token after `steps` steps, a prompt a column."""
-        return self._all_traces(steps)[:, :, -1]
+    def fitting(self, pairs: Iterable[tuple[str, str]]) -> NDArray[np.int64]:
+        """Return the rows of the generators that follow each text of `pairs` with its token."""
+        rows = np.arange(len(self))
+        for text, token in pairs:
+            rows = rows[self.column(text)[rows] == self.code(token)]
+        return rows
+
+    def answers_to(self, prompt: str, steps: int) -> NDArray[np.str_]:
+        """Return every generator's answer to one prompt."""
+        return np.array(list(self.alphabet))[self.traces(prompt, steps)[:, -1]]
+
+    def last_tokens(self, steps: Sequence[int]) -> Iterator[Codes]:
+        """For each of the increasing `steps`, yield every generator's last token, a prompt a column."""
+        traces = self._all_traces(steps[-1])
+        return (traces[:, :, count - 1] for count in steps)
 
     @property
     def points(self) -> Sequence[str]:
@@ -119,7 +131,11 @@ class GeneratorClass(ABC):
 
     def e2e_class(self, steps: int) -> FiniteClass:
         """Return the end-to-end class: each generator's answers after `steps` steps. Its VC is D(T)."""
-        return self._labelled(self.answers(check_steps(steps)))
+        return next(self.e2e_classes([check_steps(steps)]))
+
+    def e2e_classes(self, steps: Sequence[int]) -> Iterator[FiniteClass]:
+        """Yield the end-to-end class for each of the increasing `steps`, sharing the work among them."""
+        return map(self._labelled, self.last_tokens(steps))
 
     def cot_class(self, steps: int) -> FiniteClass:
         """Return the chain-of-thought class, whose labels are whole traces of `steps` tokens."""
@@ -131,14 +147,17 @@ class GeneratorClass(ABC):
         return FiniteClass(labels, points=self.points)
 
     def _all_traces(self, steps: int) -> Codes:
-        if self._longest is None or self._longest.shape[2] < steps:
-            if len(self) * len(self.prompts) * steps > MAX_CELLS:
-                raise InputError(
-                    f"the traces of {len(self):,} generators from {len(self.prompts):,} prompts for "
-                    f"{steps:,} steps are too many to list: the limit is {MAX_CELLS:,} tokens."
-                )
-            self._longest = np.stack([self.traces(prompt, steps) for prompt in self.prompts], axis=1)
-        return self._longest[:, :, :steps]
+        if len(self) * len(self.prompts) * steps > MAX_CELLS:
+            raise InputError(
+                f"the traces of {len(self):,} generators from {len(self.prompts):,} prompts for "
+                f"{steps:,} steps are too many to list: the limit is {MAX_CELLS:,} tokens."
+            )
+        traces = np.empty((len(self.prompts), steps, len(self)), np.uint8).transpose(2, 0, 1)
+        with progress_bar("running the generators", len(self.prompts), "prompt") as bar:
+            for column, prompt in enumerate(self.prompts):
+                traces[:, column] = self.traces(prompt, steps)
+                bar.update()
+        return traces
 
     def code(self, token: str) -> int:
         """Return a token's position in the alphabet, refusing one that is not there."""

@@ -84,10 +84,10 @@ def named_generators(spec: str, steps: int | None = None) -> GeneratorClass:
     if name == "product":
         return automata.product_class(*(named_generators(part, steps) for part in _parts(arguments)))
     if name == "set":
-        listed, _, shift = ",".join(arguments).partition(",shift=")
+        listed, has_shift, shift = ",".join(arguments).partition(",shift=")
         numbers = _numbers(name, listed.split(","))
         default = max(*numbers, steps or 1) - 1
-        return constructions.set_class(numbers, _numbers(name, [shift])[0] if shift else default)
+        return constructions.set_class(numbers, _numbers(name, [shift])[0] if has_shift else default)
     return rates.rate_class(_rate_values(name, arguments, steps))
 
 

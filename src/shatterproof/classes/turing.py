@@ -4,16 +4,17 @@ A step is (state, symbol, move): the state entered, counted from 1; the bit writ
 and the head's move, -1, 0 or 1. Each is packed into one character, so that traces are ordinary texts.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.classes.automata import all_windows
 from shatterproof.classes.finite import FiniteClass
-from shatterproof.classes.generators import BITS, Codes, GeneratorClass, check_steps, check_table
+from shatterproof.classes.generators import BITS, Codes, GeneratorClass, check_table
 from shatterproof.errors import InputError
 
 Step: TypeAlias = tuple[int, int | None, int]
@@ -146,5 +147,8 @@ class _AllMachines(GeneratorClass):
             tokens[step] = self._tables[last // 9 * 3 + cells[heads], rows]
         return tokens.T
 
-    def e2e_class(self, steps: int) -> FiniteClass:
-        return FiniteClass(self.answers(check_steps(steps)) // 3 % 3, points=self.points)
+    def answers_to(self, prompt: str, steps: int) -> NDArray[np.str_]:
+        return np.array(list(BITS))[self.traces(prompt, steps)[:, -1] // 3 % 3]
+
+    def e2e_classes(self, steps: Sequence[int]) -> Iterator[FiniteClass]:
+        return (FiniteClass(tokens // 3 % 3, points=self.points) for tokens in self.last_tokens(steps))

@@ -1,0 +1,121 @@
+"""Kernels and errors of the chain-of-thought learners, and timings: ``python -m benchmarks.paper``."""
+
+import sys
+import time
+
+import numpy as np
+
+from benchmarks.harness import best_time, print_table, run_process
+from shatterproof.classes.separation import Separation
+from shatterproof.compression.halfspaces import LinearProgram, MaximumMarginScheme
+from shatterproof.compression.schemes import ChainScheme, ProductScheme
+from shatterproof.learners.lifted import LiftedLearner
+from shatterproof.learners.rivals import AnswerMemoriser
+from shatterproof.learners.token_vote import MajorityVoteLearner
+
+
+def run_halfspace(weights, bias, prompts, steps):
+    """Return the chains of a linear teacher from rows of prompts as long as its window."""
+    window = len(weights)
+    bits = np.hstack([prompts, np.zeros((len(prompts), steps), prompts.dtype)])
+    for step in range(steps):
+        bits[:, window + step] = bits[:, step : step + window] @ weights + bias >= 0
+    return bits[:, window:]
+
+
+def long_orbit_teacher(window, random):
+    """Return the weights and bias, of a few nearly invertible shifts, that visit the most windows."""
+    probes = random.integers(2, size=(4, window))
+
+    def candidate():
+        mirrored = random.normal(size=window - 1)
+        newest = mirrored - mirrored[::-1] + 0.02 * random.normal(size=window - 1)
+        weights = np.rint(300 * np.append(0.85 * np.linalg.norm(newest), newest)).astype(np.int64)
+        return weights, -(weights.sum() // 2)
+
+    def visited(teacher):
+        windows = np.lib.stride_tricks.sliding_window_view(run_halfspace(*teacher, probes, 512), window, 1)
+        return len(np.unique(windows @ (1 << np.arange(window))))
+
+    return max((candidate() for _ in range(12)), key=visited)
+
+
+def linear_sample(window, steps, traces, seed):
+    """Return prompts and chains. The seed alone fixes the teacher and the prompts, whatever the steps."""
+    random = np.random.default_rng(seed)
+    teacher = long_orbit_teacher(window, random)
+    prompts = random.integers(2, size=(traces, window))
+    return prompts, run_halfspace(*teacher, prompts, steps)
+
+
+def separation_errors(task, examples, runs, seed=0):
+    """Return the mean errors on answers of the learners from answers and from traces."""
+    random, prompts = np.random.default_rng(seed), np.array(task.prompts)
+    errors = np.zeros(2)
+    for _ in range(runs):
+        chains = np.array(task.chains(random.integers(2, size=task.dimension)))
+        answers = np.array([chain[-1] for chain in chains])
+        seen = random.integers(task.dimension, size=examples)
+        remembered = AnswerMemoriser().fit(prompts[seen], answers[seen]).predict(prompts)
+        lifted = LiftedLearner(ProductScheme([ChainScheme()] * task.copies)).fit(prompts[seen], chains[seen])
+        continued = [chain[-1] for chain in lifted.predict(prompts, task.steps)]
+        errors += np.mean(answers != remembered), np.mean(answers != continued)
+    return errors / runs
+
+
+def kernels(seeds=9, traces=200):
+    def row(steps):
+        found = []
+        for seed in range(seeds):
+            prompts, chains = linear_sample(16, steps, traces, seed)
+            start = time.process_time()
+            vote = MajorityVoteLearner(LinearProgram(16), random_state=seed).fit(prompts, chains)
+            middle = time.process_time()
+            lifted = LiftedLearner(MaximumMarginScheme(16)).fit(prompts, chains)
+            seconds = middle - start, time.process_time() - middle
+            wrong = vote.wrong(prompts, chains).sum() + lifted.wrong(prompts, chains).sum()
+            sizes = len(vote.kernel_), len(vote.side_information_), len(vote.generator_.voters)
+            found.append([*sizes, seconds[0], len(lifted.kernel_), seconds[1], wrong])
+        *medians, _ = np.median(found, axis=0).tolist()
+        return [steps, *medians, int(np.sum(found, axis=0)[-1])]
+
+    LiftedLearner(MaximumMarginScheme(16)).fit(*linear_sample(16, 4, 20, 0))
+    headers = ["T", "vote: kernel", "bits", "voters", "seconds", "margin: kernel", "seconds", "traces wrong"]
+    print_table(headers, map(row, (4, 16, 64, 256, 1024)))
+
+
+def separation(runs=1000):
+    def row(rate, steps, examples):
+        task = Separation(rate, steps)
+        simulated = separation_errors(task, examples, runs)
+        exact = [task.expected_error(examples, supervision) for supervision in ("answers", "traces")]
+        return [
+            rate,
+            steps,
+            examples,
+            *(f"{error:.4f}" for pair in zip(exact, simulated, strict=True) for error in pair),
+        ]
+
+    headers = ["rate", "T", "examples", "answers: exact", "simulated", "traces: exact", "simulated"]
+    print_table(headers, (row(*case) for case in [("linear", 16, 17), ("sqrt", 64, 15), ("log", 64, 14)]))
+
+
+def dimensions():
+    from shatterproof.classes.named import named_generators
+    from shatterproof.dimensions.autoregressive import e2e_vc
+
+    def row(name, last):
+        generators = named_generators(name, last)
+        e2e_vc(generators, 1)
+        warm = best_time(lambda: e2e_vc(generators, range(1, last + 1)), repeats=1)
+        command = ["-m", "shatterproof", "dims", "--class", name, "--steps", f"1..{last}"]
+        return [name, len(generators), len(generators.prompts), last, warm, *run_process(*command)[:2]]
+
+    cases = [("linear:4", 16), ("chain:10", 10), ("rate:sqrt", 64), ("tree:8", 256), ("parity:12", 16)]
+    headers = ["class", "generators", "prompts", "T up to", "e2e_vc, s", "dims, s", "dims, MB"]
+    print_table(headers, (row(*case) for case in cases))
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["kernels", "separation", "dimensions"]:
+        {"kernels": kernels, "separation": separation, "dimensions": dimensions}[part]()

@@ -1,0 +1,143 @@
+"""Majority-vote compression (Theorem 7.1): a kernel whose size does not depend on the chains' length.
+
+A *block* is a few traces, and its *voter* is the ERM of their pairs. Boosting finds a pool of voters that
+is right on every pair by a clear majority, and a few draws from the pool keep every majority. The kernel is
+the union of their blocks, and the side information says which traces make up each.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shatterproof.classes.generators import Generator, as_token
+from shatterproof.compression.erm import ERM, default_generator, window_of
+from shatterproof.compression.pairs import PackedPairs, inflate, next_tokens
+from shatterproof.errors import InputError
+from shatterproof.progress import progress_bar
+from shatterproof.traces import Indices, Mask, Texts, Traces
+
+_WEAK_ERROR, _DISCOUNT = 1 / 3, 3 / 4  # with these, 103 ln(pairs) + 1 voters reach three fifths everywhere
+_PATIENCE = 20  # weak voters in a row before blocks grow
+_DRAWS = 200  # of each number of voters
+_HARDEST = 256  # pairs that a draw is tried on before all the others
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """The generator that takes a vote on each token. A tie goes to the least token.
+
+    Voting on finished answers would be wrong: one voter's early mistake sends it down another path.
+    """
+
+    voters: Sequence[Generator]
+
+    def __call__(self, text: str) -> str:
+        votes = Counter(as_token(voter(text)) for voter in self.voters)
+        return max(sorted(votes), key=votes.__getitem__)
+
+    def next_tokens(self, texts: Texts) -> NDArray[Any]:
+        """Return the code point of the next token after each text."""
+        votes = np.array([next_tokens(voter, texts) for voter in self.voters], np.uint32)
+        winners, most = votes[0].copy(), np.zeros(len(texts), np.int64)
+        for token in np.unique(votes):
+            count = (votes == token).sum(axis=0)
+            winners[count > most] = token
+            most = np.maximum(most, count)
+        return winners
+
+    def __str__(self) -> str:
+        return "\n  ".join(["the vote, on each token, of:", *map(str, self.voters)])
+
+
+def compress_by_vote(erm: ERM, traces: Traces, random: np.random.Generator) -> tuple[Indices, str] | None:
+    """Return the kernel and the side information, or None on meeting traces that the ERM cannot fit."""
+    if not traces.chains.lengths.any():
+        return np.zeros(0, np.int64), ""
+    if (pool := _boost(erm, traces, random)) is None:
+        return None
+    blocks = _sparsify(*pool, random)
+    kernel = np.unique(np.concatenate(blocks))
+    return kernel, encode_blocks([np.searchsorted(kernel, block) for block in blocks], len(kernel))
+
+
+def rebuild_vote(erm: ERM, kernel: Traces, side_information: str) -> Vote:
+    """Refit the voters from the kernel's traces and the bits alone."""
+    voters = []
+    for block in decode_blocks(side_information, len(kernel)):
+        if (voter := erm(inflate(kernel.take(block), window_of(erm)).pairs)) is None:
+            raise InputError("the ERM fits no generator to a block, so this is not a kernel that it made.")
+        voters.append(voter)
+    return Vote(voters or [default_generator(erm)])
+
+
+def _boost(erm: ERM, traces: Traces, random: np.random.Generator) -> tuple[list[Indices], Mask] | None:
+    """Return the pool's blocks, and which pairs each one's voter gets wrong."""
+    inflation = inflate(traces, window_of(erm))
+    pairs, holders = PackedPairs(inflation.pairs), inflation.holders
+    blocks: list[Indices] = []
+    mistakes: list[Mask] = []
+    against, size, failures = np.zeros(len(holders), np.int64), 1, 0
+    with progress_bar("boosting", unit="block") as bar:
+        while not blocks or 5 * against.max() > 2 * len(blocks):
+            weights = _DISCOUNT ** (against.max() - against)
+            weights /= weights.sum()
+            # A block of every trace has a perfect voter or none, so the search ends for any ERM.
+            block = np.unique(random.choice(holders, size, p=weights) if size < len(traces) else holders)
+            voter = erm(inflate(traces.take(block), window_of(erm)).pairs)
+            if voter is None or (wrong := pairs.wrong(voter))[np.isin(holders, block)].any():
+                return None
+            if weights[wrong].sum() <= _WEAK_ERROR:
+                blocks.append(block)
+                mistakes.append(wrong)
+                against, failures = against + wrong, 0
+            elif (failures := failures + 1) == _PATIENCE:
+                size, failures = size + 1 + size // 8, 0
+            bar.update()
+    return blocks, np.array(mistakes)
+
+
+def _sparsify(blocks: list[Indices], mistakes: Mask, random: np.random.Generator) -> list[Indices]:
+    """Return few blocks, with repeats, whose voters' strict majority is right on every pair."""
+    hardest = mistakes[:, np.argsort(-mistakes.sum(axis=0), kind="stable")[:_HARDEST]]
+    for voters in range(1, len(blocks), 2):
+        draws = random.integers(len(blocks), size=(_DRAWS, voters))
+        hopeful = draws[2 * hardest[draws].sum(axis=1).max(axis=1) < voters]
+        for draw in sorted(hopeful, key=lambda draw: len({trace for i in draw for trace in blocks[i]})):
+            if 2 * mistakes[draw].sum(axis=0).max() < voters:
+                return [blocks[i] for i in draw]
+    return blocks
+
+
+def encode_blocks(blocks: Sequence[Indices], kernel_size: int) -> str:
+    """Write blocks of positions in the kernel, in the shorter of two ways.
+
+    After a 0, each block is a mask over the kernel. After a 1, it is its positions counted from 1, then a 0.
+
+    >>> encode_blocks([np.array([0]), np.array([1, 2])], kernel_size=3)
+    '0100011'
+    """
+    width = kernel_size.bit_length()
+    masks = "".join("01"[bit] for block in blocks for bit in np.bincount(block, minlength=kernel_size))
+    lists = "".join(f"{place:0{width}b}" for block in blocks for place in (*(block + 1), 0))
+    return min("0" + masks, "1" + lists, key=len)
+
+
+def decode_blocks(bits: str, kernel_size: int) -> list[Indices]:
+    """Read what `encode_blocks` wrote. An empty kernel has no blocks and no bits."""
+    if not (bits or kernel_size):
+        return []
+    damaged = InputError(f"the side information does not describe blocks of a kernel of {kernel_size:,}.")
+    width = kernel_size if bits.startswith("0") else kernel_size.bit_length()
+    if len(bits) < 2 or bits.strip("01") or not width or (len(bits) - 1) % width:
+        raise damaged
+    words = [bits[start : start + width] for start in range(1, len(bits), width)]
+    if bits.startswith("0"):
+        return [np.flatnonzero([bit == "1" for bit in word]) for word in words]
+    places = np.array([int(word, 2) for word in words])
+    if places[-1] or places.max() > kernel_size:
+        raise damaged
+    return [block[:-1] - 1 for block in np.split(places, np.flatnonzero(places == 0)[:-1] + 1)]
