@@ -1,7 +1,11 @@
-"""Every dimension straight from its definition, for small classes."""
+"""Every dimension straight from its definition, for small classes; and a check of every witness."""
 
 from functools import cache
 from itertools import combinations, combinations_with_replacement, product
+
+import numpy as np
+
+from shatterproof.dimensions import witnesses
 
 
 def rows_of(matrix):
@@ -76,3 +80,24 @@ def projection(rows, n, voters):
 
     votes = [vote for size in range(1, voters + 1) for vote in combinations_with_replacement(rows, size)]
     return next(k for k in range(2, voters + 2) if all(projects(vote, k) for vote in votes))
+
+
+def random_matrix(rng, most_rows, most_points):
+    """Columns of all densities, so that repeats and constant columns are common."""
+    rows, points = rng.integers(1, most_rows + 1), rng.integers(1, most_points + 1)
+    density = rng.choice([rng.random(points), np.full(points, 0.5), np.full(points, 0.2)])
+    return (rng.random((rows, points)) < density).astype(int)
+
+
+def assert_witnessed(H, results):
+    checkers = {
+        "vc": witnesses.is_shattered,
+        "dual_vc": lambda H, rows: witnesses.is_shattered(H.dual(), rows),
+        "littlestone": witnesses.is_mistake_tree,
+        "natarajan": witnesses.is_natarajan_shattered,
+        "star": witnesses.is_star,
+    }
+    for name, result in results.items():
+        assert checkers.get(name, witnesses.is_hollow_star)(H, result.witness), name
+        size = len(result.witness).bit_length() if name == "littlestone" else len(result.witness)
+        assert (max(2, size) if name == "projection" else size) == result.lower <= result.upper, name

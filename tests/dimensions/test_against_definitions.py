@@ -3,42 +3,20 @@ import pytest
 from scipy.sparse import csr_array
 
 from shatterproof.classes.finite import FiniteClass
-from shatterproof.dimensions import witnesses
 from shatterproof.dimensions.natarajan import natarajan_dimension
 from shatterproof.dimensions.registry import all_dimensions
 from shatterproof.dimensions.vc import vc_dimension
 from tests.dimensions import oracles
 
 
-def random_matrix(rng, most_rows, most_points):
-    """Columns of all densities, so that repeats and constant columns are common."""
-    rows, points = rng.integers(1, most_rows + 1), rng.integers(1, most_points + 1)
-    density = rng.choice([rng.random(points), np.full(points, 0.5), np.full(points, 0.2)])
-    return (rng.random((rows, points)) < density).astype(int)
-
-
-def assert_witnessed(H, results):
-    checkers = {
-        "vc": witnesses.is_shattered,
-        "dual_vc": lambda H, rows: witnesses.is_shattered(H.dual(), rows),
-        "littlestone": witnesses.is_mistake_tree,
-        "natarajan": witnesses.is_natarajan_shattered,
-        "star": witnesses.is_star,
-    }
-    for name, result in results.items():
-        assert checkers.get(name, witnesses.is_hollow_star)(H, result.witness), name
-        size = len(result.witness).bit_length() if name == "littlestone" else len(result.witness)
-        assert (max(2, size) if name == "projection" else size) == result.lower <= result.upper, name
-
-
 @pytest.mark.parametrize(("classes", "most_rows", "most_points"), [(1500, 12, 5), (450, 40, 6), (50, 200, 8)])
 def test_every_dimension_equals_its_definition(classes, most_rows, most_points):
     rng = np.random.default_rng(classes)
     for _ in range(classes):
-        matrix = random_matrix(rng, most_rows, most_points)
+        matrix = oracles.random_matrix(rng, most_rows, most_points)
         H, rows, n = FiniteClass(matrix), oracles.rows_of(matrix), matrix.shape[1]
         results = all_dimensions(H)
-        assert_witnessed(H, results)
+        oracles.assert_witnessed(H, results)
         value = {name: result.value for name, result in results.items()}
         assert value["vc"] == value["natarajan"] == oracles.vc(rows, n)
         assert value["littlestone"] == oracles.littlestone(rows, n)
@@ -67,14 +45,14 @@ def test_natarajan_equals_its_definition(classes, most_rows):
         H = FiniteClass(matrix)
         result = natarajan_dimension(H)
         assert result.value == oracles.natarajan(oracles.rows_of(matrix), matrix.shape[1])
-        assert_witnessed(H, {"natarajan": result})
+        oracles.assert_witnessed(H, {"natarajan": result})
 
 
 def test_sparse_vc_equals_its_definition():
     rng = np.random.default_rng(0)
     for _ in range(500):
-        matrix = random_matrix(rng, rng.choice([10, 40, 200]), 7)
+        matrix = oracles.random_matrix(rng, rng.choice([10, 40, 200]), 7)
         H = FiniteClass(csr_array(matrix))
         result = vc_dimension(H)
         assert result.value == oracles.vc(oracles.rows_of(matrix), matrix.shape[1])
-        assert_witnessed(H, {"vc": result})
+        oracles.assert_witnessed(H, {"vc": result})

@@ -51,6 +51,8 @@ class FiniteClass:
 
     def __init__(self, matrix: Any, *, points: Iterable[Any] | None = None) -> None:
         self.labels: tuple[Any, ...] = (0, 1)
+        self.file: str | None = None  # where the class was read from, and each row's line, for messages
+        self.lines: NDArray[np.integer[Any]] | None = None
         self.sparse: SparseColumns | None = None
         if isinstance(matrix, SparseColumns):
             self.sparse = matrix
@@ -111,7 +113,9 @@ class FiniteClass:
         raise InputError(
             f"{purpose} needs two labels, but the class has {len(self.labels):,} ({listed}): hypothesis "
             f"{row} (from 0) gives point {self.names([column])[0]!r} the label {self.labels[rarest]!r}. "
-            "For more than two labels, ask for the Natarajan dimension."
+            "For more than two labels, ask for the Natarajan dimension.",
+            file=self.file,
+            line=None if self.lines is None else int(self.lines[row]),
         )
 
     def names(self, columns: Iterable[int]) -> tuple[Any, ...]:
@@ -174,18 +178,28 @@ def _encode(array: NDArray[Any]) -> tuple[NDArray[np.unsignedinteger[Any]], tupl
     kind = array.dtype.kind
     if kind == "b" or not array.size or (kind in "iu" and array.min() >= 0 and array.max() <= 1):
         return _read_only(array.astype(np.uint8, order="C")), (0, 1)
+    if kind in "iuf":
+        highest = array == array.max()
+        if not highest.all() and (highest | (array == array.min())).all():
+            return _read_only(highest.astype(np.uint8, order="C")), _plain([array.min(), array.max()])
     from pandas import factorize
 
     codes, found = factorize(array.ravel(), sort=True)
     if codes.min() < 0:
         row, column = divmod(int(codes.argmin()), array.shape[1])
         raise InputError(f"a cell is missing, in row {row} and column {column} (from 0).")
-    labels = tuple(int(x) if isinstance(x, float) and x.is_integer() else x for x in found.tolist())
+    labels = _plain(found)
     if labels == (1,):
         codes, labels = codes + 1, (0, 1)
     elif len(labels) == 1:
         labels = (labels[0], 1)
     return _read_only(codes.astype(np.min_scalar_type(len(labels) - 1)).reshape(array.shape)), labels
+
+
+def _plain(labels: ArrayLike) -> tuple[Any, ...]:
+    return tuple(
+        int(x) if isinstance(x, float) and x.is_integer() else x for x in np.asarray(labels).tolist()
+    )
 
 
 def _point_names(points: Iterable[Any] | None, shape: tuple[int, int]) -> Sequence[Any] | NDArray[Any]:

@@ -1,0 +1,127 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from shatterproof.dimensions.vc import vc_dimension
+from shatterproof.errors import InputError
+from shatterproof.io.graphs import read_graph
+from shatterproof.io.matrices import read_matrix
+
+MATRIX = [[0, 0, 1, 1], [0, 1, 1, 0], [1, 0, 1, 1], [1, 1, 1, 0]]
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(text):
+        (tmp_path / "class").write_bytes(text.encode() if isinstance(text, str) else text)
+        return tmp_path / "class"
+
+    return write
+
+
+def rows(separator=",", labels=("0", "1"), start="", end="\n"):
+    return "".join(
+        start.format(i) + separator.join(labels[cell] for cell in row) + end for i, row in enumerate(MATRIX)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        (rows(), range(4)),
+        ("\ufeff" + rows(";", end="\r\n\r\n"), range(4)),
+        ("# a, b\n" + rows("  ", ("-1", "+1"), start=" ") + "% end", range(4)),
+        (rows(" ", ("0.000e+00", "1.000e+00")), range(4)),
+        (rows(", ", ("False", "TRUE")), range(4)),
+        (rows("\t", ("no", "yes")), range(4)),
+        (rows(""), range(4)),
+        (rows(start="h{},"), range(4)),
+        (str(MATRIX), range(4)),
+        (gzip.compress(rows().encode(), mtime=0), range(4)),
+        ("My class,,,\n\nw,x,y,z\n" + rows(), "wxyz"),
+        ("w x y z\n" + rows(" ", ("no", "yes")), "wxyz"),
+        (",w,x,y,z\n" + rows(start="{},"), "wxyz"),
+        ("name,w,x,y,z\n" + rows(start="h{},"), "wxyz"),
+        (",0,1,2,3\n" + rows(start="{},"), range(4)),
+        ("1,2,3,4\n" + rows(), [1, 2, 3, 4]),
+        ("10,20,35,40\n" + rows(), [10, 20, 35, 40]),
+        ("w,w,y,z\n" + rows(), ["w (column 1)", "w (column 2)", "y", "z"]),
+        (pd.DataFrame(MATRIX, columns=list("wxyz")).to_json(orient="records", lines=True), "wxyz"),
+    ],
+    ids=lambda value: repr(value)[:20],
+)
+def test_a_matrix_as_people_save_it(file, text, points):
+    H = read_matrix(file(text))
+    assert (H.matrix.tolist(), list(H.points)) == (MATRIX, list(points))
+
+
+def test_arrays_and_workbooks(tmp_path):
+    np.save(tmp_path / "m.npy", 2.0 * np.array(MATRIX) - 1)
+    pd.DataFrame(MATRIX, columns=list("wxyz")).to_excel(tmp_path / "m.xlsx")
+    assert read_matrix(tmp_path / "m.npy").matrix.tolist() == MATRIX
+    assert vc_dimension(read_matrix(tmp_path / "m.xlsx")).witness == ("w", "x")
+    np.save(tmp_path / "objects.npy", np.array([[print]]))
+    with pytest.raises(InputError, match="cannot be read as a matrix"):
+        read_matrix(tmp_path / "objects.npy")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("0,1,1\n1,0\n1,1,1\n", "line 2: this row has 2 cells"),
+        ("# c\n0 1\n1 0 1\n", "line 3: this row has 3 cells"),
+        ("011\n10\n", "line 2: this row has 2 bits"),
+        ("0,1,1\n1,,0\n", "line 2: cell 2 is missing"),
+        (",1,0\n1,0,0\n0,1,1\n", "line 1: cell 1 is missing"),
+        ("a,b\n0,1\nNaN,0\n", "line 3: cell 1 is missing"),
+        ("0,1\n1,0\n\n1,2\n", "line 4: the VC dimension needs two labels"),
+        ("0,x,1\n1,0,1\n0,0,1\n", "line 1: the VC dimension needs two labels"),
+        ("0,1,2\n1,0,1\n0,0,1\n", "line 1: .* --header or --no-header"),
+        ("a,b\n", "the class is empty"),
+        ("# nothing\n", "empty"),
+        ("[[0, 1], [1]]", "ragged"),
+    ],
+)
+def test_a_bad_matrix_is_refused_with_its_cause(file, text, message):
+    with pytest.raises(InputError, match=message):
+        vc_dimension(read_matrix(file(text)))
+
+
+def test_the_header_can_be_stated(file):
+    assert read_matrix(file("0,1,2\n1,0,1\n"), header=True).shape == (1, 3)
+    assert read_matrix(file("0,1,2\n1,0,1\n"), header=False).labels == (0, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("5 10\n10 200\n", [5, 10, 200]),
+        ("# From\tTo\n5\t10\r\n10  5\n5 5\n\n10 200\n10 200", [5, 10, 200]),
+        ("u,v\n5,10\n10,200\n", [5, 10, 200]),
+        ("5 10 {}\n10 200 {}\n", [5, 10, 200]),
+        (",0,1\n0,5,10\n1,10,200\n", [5, 10, 200]),
+        ("weight;Source;Target\n2;a b;c\n1;c;d\n", ["a b", "c", "d"]),
+        ("a b\nb c\n", ["a", "b", "c"]),
+        ("007,7\n7,8\n", ["007", "7", "8"]),
+    ],
+)
+def test_an_edge_list_as_people_save_it(file, text, points):
+    H = read_graph(file(text))
+    assert (H.matrix.tolist(), list(H.points)) == ([[1, 1, 0], [1, 1, 1], [0, 1, 1]], points)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1 2\n3\n4 5\n", "line 2: this row has 1 cells"),
+        ("1,2\n3,\n", "line 2: a vertex is missing"),
+        ("1\n2\n", "line 1: an edge needs two vertices"),
+        ("0 1 0 1 1\n1 0 0 1 1\n", "Is the file a matrix"),
+        ("source,target\n", "the class is empty"),
+    ],
+)
+def test_a_bad_edge_list_is_refused_with_its_cause(file, text, message):
+    with pytest.raises(InputError, match=message):
+        read_graph(file(text))
