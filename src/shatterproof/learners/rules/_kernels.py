@@ -1,0 +1,276 @@
+"""Compiled loops over indexed text. A loop that is given ``now`` reads nothing at or after it."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+# A value is one int64. Whole numbers stand for themselves; any other text is WORD, then its first two
+# characters (so that values sort like text), then a hash that is 0 for a single character.
+LARGEST = 10**18 - 1
+WORD = 1 << 62
+BLANK = -WORD
+FIRST_SHIFT, SECOND_SHIFT = 41, 34
+HASH = (1 << SECOND_SHIFT) - 1
+END = WORD - 1  # the empty text
+ANY_NUMBER, ANY_WORD = 0, WORD - 2  # shapes
+MINUS = WORD + (ord("-") << FIRST_SHIFT)
+
+# What a position is. A lexeme is a number, a word or one other character.
+CHARACTER, DIGIT, LETTER, OTHER, LEXEME, VISIBLE, FIELD, NUMBER, NAME, ITEM, SKELETON = (
+    1 << bit for bit in range(11)
+)
+_SPACE = 0
+
+
+@njit(cache=True, nogil=True)
+def _kind(token: int) -> int:
+    if 48 <= token <= 57:
+        return DIGIT
+    if 97 <= (token | 32) <= 122:
+        return LETTER
+    if token <= 32:
+        return _SPACE
+    symbol = token < 0xC0 or token == 0xD7 or token == 0xF7 or 0x2000 <= token < 0x3040 or token >= 0x1F000
+    return OTHER if symbol else LETTER
+
+
+@njit(cache=True, nogil=True)
+def _extended(code: int, token: int) -> int:
+    """Return the value of a text, given the value of all but its last character."""
+    digit = token - 48 if 48 <= token <= 57 else -1
+    if code == END:
+        return digit if digit >= 0 else WORD + (token << FIRST_SHIFT)
+    if code == MINUS and digit > 0:
+        return -digit
+    if code < WORD:
+        if digit >= 0 and 0 < abs(code) <= LARGEST // 10:
+            return code * 10 + (digit if code > 0 else -digit)
+        head = WORD + (48 << FIRST_SHIFT)
+    else:
+        head = code & ~HASH if code & HASH else code + (min(token, 127) << SECOND_SHIFT)
+    mixed = ((code ^ (code >> 29)) + token) * 0x5851F42D4C957F2D
+    return head | ((mixed >> 24) & HASH) | 1
+
+
+@njit(cache=True, nogil=True)
+def encode(tokens: Array, offsets: Array) -> Array:
+    """Return the value of each text."""
+    codes = np.empty(len(offsets) - 1, np.int64)
+    for i in range(len(codes)):
+        code = END
+        for p in range(offsets[i], offsets[i + 1]):
+            code = _extended(code, np.int64(tokens[p]))
+        codes[i] = code
+    return codes
+
+
+@njit(cache=True, nogil=True)
+def append(
+    pieces: Array, offsets: Array, traces: Array, bounds: Array, positions: Array, values: Array,
+    keywords: Array, by_words: bool,
+) -> None:  # fmt: skip
+    """Add a piece to the end of each of `traces`, as far as there is room, and split it into lexemes."""
+    tokens, flags, begin, stop, settled = positions[0], positions[1], positions[2], positions[3], positions[4]
+    codes, shapes = values[0], values[1]
+    for i in range(len(traces)):
+        trace = traces[i]
+        start, middle, first, room = bounds[0, trace], bounds[1, trace], bounds[2, trace], bounds[3, trace]
+        last = min(room, first + offsets[i + 1] - offsets[i])
+        bounds[2, trace] = last
+        for p in range(first, last):
+            token = np.int64(pieces[offsets[i] + p - first])
+            kind, zone = _kind(token), middle if p >= middle else start
+            before = _kind(np.int64(tokens[p - 1])) if p > zone else _SPACE
+            signed = kind == DIGIT and p > zone and codes[p - 1] == MINUS
+            if signed and p - 1 > zone:  # after an operand, the sign is a subtraction
+                signed = not (flags[p - 2] & (DIGIT | LETTER) or tokens[p - 2] == 41 or tokens[p - 2] == 93)
+            if by_words:
+                joins = kind != _SPACE and before != _SPACE
+            else:
+                joins = signed or (kind == before and kind & (DIGIT | LETTER) != 0)
+            lead = np.int64(begin[p - 1]) if joins else p
+            code = _extended(codes[p - 1] if joins else END, token)
+            tokens[p], begin[p], stop[lead], codes[p] = token, lead, p + 1, code
+            flags[p] = CHARACTER | (OTHER if kind == _SPACE else kind)
+            if not joins:
+                flags[p] |= LEXEME | (VISIBLE if kind != _SPACE else 0)
+            if signed or (not joins and kind & (DIGIT | LETTER)):
+                flags[p] |= FIELD | (NUMBER | ITEM if kind == DIGIT else NAME)
+            shape = ANY_NUMBER if code < WORD or flags[lead] & DIGIT else code
+            flags[lead] &= ~SKELETON
+            if flags[lead] & LETTER:
+                shape = ANY_WORD
+                for keyword in keywords:
+                    if keyword == code:
+                        shape = code
+                flags[lead] = flags[lead] & ~ITEM | (ITEM if shape == ANY_WORD else SKELETON)
+            elif shape != ANY_NUMBER and shape != WORD + (32 << FIRST_SHIFT) and tokens[lead] != 44:
+                flags[lead] |= SKELETON
+            shapes[p] = shape
+            may_grow = kind != _SPACE if by_words else kind == LETTER or code == MINUS
+            settled[p] = lead if may_grow and p + 1 != middle else p + 1
+
+
+@njit(cache=True, nogil=True)
+def index(
+    traces: Array, firsts: Array, bounds: Array, positions: Array, codes: Array, marks: Array,
+    rank: Array, select: Array,
+) -> None:  # fmt: skip
+    """Count each mark up to every position of `traces` from `firsts` on, and list where the marks are."""
+    flags, stop = positions[1], positions[3]
+    for m in range(len(marks)):
+        mask, code, ranks, selected = marks[m, 0], marks[m, 1], rank[m], select[m]
+        for i in range(len(traces)):
+            start, end = bounds[0, traces[i]], bounds[2, traces[i]]
+            seen = start if firsts[i] == start else ranks[firsts[i]]
+            for p in range(firsts[i], end):
+                ranks[p], selected[seen] = seen, p
+                if flags[p] & mask:
+                    seen += code == BLANK or codes[stop[p] - 1] == code
+            ranks[end] = seen
+
+
+@njit(cache=True, nogil=True)
+def seek(
+    rank: Array, select: Array, marks: Array, rows: Array, places: Array, units: Array, skips: Array,
+    forward: bool,
+) -> Array:  # fmt: skip
+    """Find the mark that comes after `skips` others, going one way from each place."""
+    start, middle = rows[0], rows[1]
+    found = np.full(places.shape, BLANK, np.int64)
+    for k in range(len(places)):
+        m = units[k, 0]
+        ranks, selected, fence, horizon = rank[m], select[m], marks[m, 2], rows[2 + marks[m, 3]]
+        for r in range(places.shape[1]):
+            place, skip = places[k, r], skips[k, r]
+            if place < 0 or skip < 0:
+                continue
+            nearest = np.int64(ranks[min(place, horizon[r])])
+            if forward:
+                if skip >= ranks[middle[r] if place < middle[r] else horizon[r]] - nearest:
+                    continue
+                goal = nearest + skip
+            else:
+                nearest -= 1
+                if skip > nearest - start[r]:
+                    continue
+                goal = nearest - skip
+            if fence < 0 or rank[fence, selected[goal]] == rank[fence, selected[nearest]]:
+                if fence < 0 or (selected[goal] < middle[r]) == (selected[nearest] < middle[r]):
+                    found[k, r] = selected[goal]
+    return found
+
+
+@njit(cache=True, nogil=True)
+def read(positions: Array, table: Array, now: Array, places: Array, whole: bool) -> Array:
+    """Read the character at each place, or the entry of `table` for as much of its lexeme as is written."""
+    tokens, begin, stop = positions[0], positions[2], positions[3]
+    values = np.full(places.shape, BLANK, np.int64)
+    for k in range(len(places)):
+        for r in range(places.shape[1]):
+            place = places[k, r]
+            if not 0 <= place < now[r]:
+                continue
+            if whole:
+                values[k, r] = table[min(stop[begin[place]], now[r]) - 1]
+            else:
+                values[k, r] = _extended(END, np.int64(tokens[place]))
+    return values
+
+
+@njit(cache=True, nogil=True)
+def find(
+    positions: Array, codes: Array, rows: Array, places: Array, keys: Array, followers: Array,
+    whole: bool, step: int, counting: bool,
+) -> Array:  # fmt: skip
+    """Find the nearest lexeme or character that equals a key, or count them all, going one way.
+
+    Unless the follower is END, it must equal the next lexeme, the next visible one or the next item.
+    """
+    tokens, flags, stop = positions[0], positions[1], positions[3]
+    found = np.full(places.shape, BLANK, np.int64)
+    for k in range(len(places)):
+        for r in range(places.shape[1]):
+            place, key, follower, now = places[k, r], keys[k, r], followers[k, r], rows[2, r]
+            if place < 0 or key == BLANK:
+                continue
+            limit = rows[0, r] - 1 if step < 0 else rows[1, r] if place < rows[1, r] else now
+            count = 0
+            for p in range(place if step > 0 else place - 1, limit, step):
+                if whole:
+                    if not flags[p] & LEXEME or codes[min(stop[p], now) - 1] != key:
+                        continue
+                elif _extended(END, np.int64(tokens[p])) != key:
+                    continue
+                matched, wanted, q = follower == END, LEXEME | VISIBLE | ITEM, stop[p] if whole else p + 1
+                while wanted and not matched and q < rows[3, r]:
+                    if flags[q] & wanted:
+                        matched = codes[min(stop[positions[2, q]], now) - 1] == follower
+                        wanted &= ~flags[q]
+                    q += 1
+                count += matched
+                if matched and not counting:
+                    found[k, r] = p
+                    break
+            if counting:
+                found[k, r] = count
+    return found
+
+
+@njit(cache=True, nogil=True)
+def numeral_spans(positions: Array, rows: Array, places: Array, base: int, separator: int) -> Array:
+    """Return the first and last position of the digits around each place, which `separator` may join."""
+    tokens, flags = positions[0], positions[1]
+    digit, stride = DIGIT if base <= 10 else DIGIT | LETTER, 1 if separator < 0 else 2
+    spans = np.zeros((2, len(places)), np.int64)
+    for r in range(len(places)):
+        first = last = places[r]
+        low, high = (rows[0, r], rows[1, r]) if first < rows[1, r] else (rows[1, r], rows[2, r])
+        if not low <= first < high or not flags[first] & digit:
+            continue
+        while first - stride >= low and flags[first - stride] & digit:
+            if stride == 2 and tokens[first - 1] != separator:
+                break
+            first -= stride
+        while last + stride < high and flags[last + stride] & digit:
+            if stride == 2 and tokens[last + 1] != separator:
+                break
+            last += stride
+        spans[0, r], spans[1, r] = (
+            min(first, np.int64(positions[2, first]) if base == 10 else first),
+            last + 1,
+        )
+    return spans
+
+
+@njit(cache=True, nogil=True)
+def compare(tokens: Array, nows: Array, ends: Array, pieces: Array, offsets: Array, following: Array) -> None:
+    """Set ``following[now]`` to the end of each piece if the text goes on so, or else to -2 - where not.
+
+    An empty piece stops the chain: that gives -1 at the end of the text.
+    """
+    for i in range(len(nows)):
+        now, size = nows[i], offsets[i + 1] - offsets[i]
+        same = 0
+        while same < size and now + same < ends[i] and tokens[now + same] == pieces[offsets[i] + same]:
+            same += 1
+        if size == 0 and now == ends[i]:
+            following[now] = -1
+        else:
+            following[now] = now + size if 0 < size == same else -2 - now - same
+
+
+@njit(cache=True, nogil=True)
+def follow(following: Array, firsts: Array) -> Array:
+    """Follow the links from each of `firsts`, and return the first entry that is not a link."""
+    lasts = np.empty(len(firsts), np.int64)
+    for i in range(len(firsts)):
+        link = following[firsts[i]]
+        while link > 0:
+            link = following[link]
+        lasts[i] = link
+    return lasts

@@ -1,0 +1,36 @@
+"""Tests: the conditions under which a rule applies. Their words say what holds, then what holds if not."""
+
+from shatterproof.learners.rules._kernels import BLANK, WORD, Array
+from shatterproof.learners.rules.expressions import Use, operation
+from shatterproof.learners.rules.text import Rows, is_number
+
+
+@operation(
+    "value value -> test",
+    "{0} is {1}|{0} is not {1}",
+    Use("tests", "compared compared", 2.5, 2),
+    symmetric=True,
+)
+def equal(rows: Rows, a: Array, b: Array) -> Array:
+    return a == b  # type: ignore[no-any-return]
+
+
+@operation(
+    "value value -> test",
+    "{0} < {1}|not {0} < {1}",
+    Use("tests", "compared compared", 3, 3),
+    Use("tests", "compared|terms thresholds", 2, 1),
+)
+def less(rows: Rows, a: Array, b: Array) -> Array:
+    return (a < b) & (a != BLANK)  # type: ignore[no-any-return]
+
+
+@operation("value -> test", "{0} is a number|{0} is not a number", Use("tests", "values", 2, 1))
+def numeric(rows: Rows, value: Array) -> Array:
+    return is_number(value)
+
+
+@operation("value -> test", "{0} is a word|{0} is not a word", Use("tests", "values", 2.5, 1))
+def wordlike(rows: Rows, value: Array) -> Array:
+    first = (value - WORD) >> 41 | 32
+    return (value >= WORD) & (first >= ord("a")) & (first <= ord("z"))  # type: ignore[no-any-return]

@@ -1,0 +1,212 @@
+"""Leaves: what a rule writes, when it is not simply what a head reads."""
+
+from functools import lru_cache
+from typing import TypeAlias
+
+import numpy as np
+
+from shatterproof.learners.rules._kernels import BLANK, FIRST_SHIFT, HASH, LARGEST, WORD, Array
+from shatterproof.learners.rules.expressions import Use, operation
+from shatterproof.learners.rules.text import Rows, is_number, value_of
+from shatterproof.traces import Indices, Texts
+
+MOST_KEYS = 4
+Entries: TypeAlias = tuple[tuple[tuple[str | None, ...], str], ...]  # (keys, output); None is a blank key
+
+
+def quoted(text: str | None) -> str:
+    """Return a constant in words."""
+    if text is None:
+        return "blank"
+    return text if text.isdecimal() and text.isascii() else repr(text) if text else "the end"
+
+
+def _repeat(rows: Rows, text: str | None) -> Texts:
+    once = Texts.of([text or ""]).tokens
+    return Texts(np.tile(once, len(rows)), np.arange(len(rows) + 1) * len(once))
+
+
+@operation("-> value", quoted, literal=str | None, write=_repeat)
+def fixed(rows: Rows, text: str | None) -> Array:
+    return np.full((1, len(rows)), value_of(text))
+
+
+def _kept(result: Array, defined: Array) -> Array:
+    return np.where(defined & is_number(result), result, BLANK)
+
+
+def _terms(a: Array, b: Array) -> tuple[Array, Array, Array]:
+    """In a sum, a blank beside a number counts as 0. That lines up numbers of unequal length."""
+    known_a, known_b = is_number(a), is_number(b)
+    return a * known_a, b * known_b, (known_a | known_b) & (a <= LARGEST) & (b <= LARGEST)
+
+
+@operation(
+    "value value -> value",
+    "({0} + {1})",
+    Use("steps", "counters|paces offsets", 0),
+    Use("terms", "numbers numbers", 2, 1),
+    symmetric=True,
+)
+def add(rows: Rows, a: Array, b: Array) -> Array:
+    a, b, defined = _terms(a, b)
+    return _kept(a + b, defined)
+
+
+@operation(
+    "value value -> value",
+    "({0} - {1})",
+    Use("steps", "counters|paces offsets", 0),
+    Use("steps", "counters|sizes counters", 4, 0.05),
+    Use("indices", "keys offsets", 0, 0.02),
+    Use("terms", "numbers numbers", 2.5, 0.7),
+)
+def subtract(rows: Rows, a: Array, b: Array) -> Array:
+    a, b, defined = _terms(a, b)
+    return _kept(a - b, defined)
+
+
+@operation(
+    "value value -> value",
+    "({0} * {1})",
+    Use("terms", "numbers numbers", 2.5, 1),
+    Use("formulas", "terms numbers", 3, 0.3),
+    symmetric=True,
+)
+def multiply(rows: Rows, a: Array, b: Array) -> Array:
+    return _kept(a * b, is_number(a) & is_number(b) & (np.abs(a.astype(np.float64) * b) < 2 * LARGEST))
+
+
+def _divisor(a: Array, b: Array) -> tuple[Array, Array]:
+    defined = is_number(a) & is_number(b) & (b != 0)
+    return np.where(defined, b, 1), defined
+
+
+@operation(
+    "value value -> value",
+    "({0} div {1})",
+    Use("terms", "numbers numbers", 3, 0.3),
+    Use("formulas", "terms numbers", 3, 0.5),
+)
+def divide(rows: Rows, a: Array, b: Array) -> Array:
+    b, defined = _divisor(a, b)
+    return _kept(a // b, defined)
+
+
+@operation(
+    "value value -> value",
+    "({0} mod {1})",
+    Use("steps", "counters sizes|periods", 3, 0.05),
+    Use("terms", "numbers numbers", 3, 0.3),
+    Use("formulas", "terms numbers", 3, 0.5),
+)
+def modulo(rows: Rows, a: Array, b: Array) -> Array:
+    b, defined = _divisor(a, b)
+    return _kept(a % b, defined)
+
+
+@operation(
+    "value value -> value",
+    "max({0}, {1})",
+    Use("terms", "numbers numbers", 3, 0.3),
+    Use("formulas", "terms numbers", 3.5, 0.3),
+    symmetric=True,
+)
+def larger(rows: Rows, a: Array, b: Array) -> Array:
+    return _kept(np.maximum(a, b), np.True_)
+
+
+@operation(
+    "value value -> value",
+    "min({0}, {1})",
+    Use("terms", "numbers numbers", 3, 0.3),
+    Use("formulas", "terms numbers", 3.5, 0.3),
+    symmetric=True,
+)
+def smaller(rows: Rows, a: Array, b: Array) -> Array:
+    return _kept(np.where((a == BLANK) | (b == BLANK), np.maximum(a, b), np.minimum(a, b)), np.True_)
+
+
+@operation("value value -> value", "|{0} - {1}|", Use("terms", "numbers numbers", 4, 0.15), symmetric=True)
+def distance(rows: Rows, a: Array, b: Array) -> Array:
+    return _kept(np.abs(a - b), is_number(a) & is_number(b))
+
+
+@operation(
+    "value value -> value",
+    "digit {1} (from 0, lowest first) of {0}",
+    Use("formulas", "terms counters", 4, 0.5),
+)
+def digit(rows: Rows, number: Array, which: Array) -> Array:
+    defined = is_number(number) & (which >= 0) & (which < 18)
+    return _kept(np.abs(number) // 10 ** (which * defined) % 10, defined)
+
+
+@operation("value -> value", "the place in the alphabet (from 0) of {0}", Use("letter_numbers", "reads", 2))
+def alphabet_place(rows: Rows, letter: Array) -> Array:
+    place = ((letter - WORD) >> FIRST_SHIFT | 32) - ord("a")
+    return _kept(place, (letter >= WORD) & (letter & HASH == 0) & (place >= 0) & (place < 26))
+
+
+def _letter(place: Array, first: str) -> Array:
+    return np.where(is_number(place), WORD + (place % 26 + ord(first) << FIRST_SHIFT), BLANK)
+
+
+@operation("value -> value", "letter {0} of a-z (from 0, going round)")
+def small_letter(rows: Rows, place: Array) -> Array:
+    return _letter(place, "a")
+
+
+@operation("value -> value", "letter {0} of A-Z (from 0, going round)")
+def capital_letter(rows: Rows, place: Array) -> Array:
+    return _letter(place, "A")
+
+
+def joint_key(keys: list[Array]) -> Array:
+    """Return one integer for each combination of values."""
+    joint = keys[0]
+    for key in keys[1:]:
+        joint = (joint ^ joint >> 31) * 0x5851F42D4C957F2D + key
+    return joint
+
+
+@lru_cache(maxsize=256)
+def _sorted_entries(entries: Entries, keys: int) -> tuple[Array, Array, Texts]:
+    """Return the joint keys in order, and the outputs as values and as texts, each with a blank added."""
+    usable = [entry for entry in entries if len(entry[0]) == keys]
+    joint = joint_key([np.array([value_of(key[i]) for key, _ in usable], np.int64) for i in range(keys)])
+    order = np.argsort(joint, kind="stable")
+    outputs = [usable[i][1] for i in order]
+    return np.append(joint[order], 0), np.array([*map(value_of, outputs), BLANK]), Texts.of([*outputs, ""])
+
+
+def _look_up(*inputs: Array | Entries) -> tuple[Indices, Array, Texts]:
+    *keys, entries = inputs
+    known, values, texts = _sorted_entries(entries, len(keys))
+    joint = joint_key(keys)  # type: ignore[arg-type]
+    found = np.searchsorted(known[:-1], joint)
+    return np.where(known[found] == joint, found, len(known) - 1), values, texts
+
+
+def _write_entry(rows: Rows, *inputs: Array | Entries) -> Texts:
+    found, _, texts = _look_up(*inputs)
+    return texts.take(found[0])
+
+
+def _table_words(*parts: str | Entries) -> str:
+    *keys, entries = parts
+    shown = (f"{' '.join(map(quoted, key))}: {quoted(output)}" for key, output in entries)  # type: ignore[str-unpack]
+    return f"the entry for ({'; '.join(keys)}) in {{{', '.join(shown)}}}"  # type: ignore[arg-type]
+
+
+def _define_table(keys: int) -> None:
+    def table(rows: Rows, *inputs: Array | Entries) -> Array:
+        found, values, _ = _look_up(*inputs)
+        return values[found]
+
+    table.__name__ = f"table{keys}"
+    operation("value " * keys + "-> value", _table_words, literal=Entries, write=_write_entry)(table)
+
+
+for _keys in range(1, MOST_KEYS + 1):
+    _define_table(_keys)

@@ -1,0 +1,119 @@
+"""Numerals: numbers of any length, in any base, with their digits in either order and spaced or not."""
+
+import operator
+from collections.abc import Callable
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from msgspec import Meta
+
+from shatterproof.learners.rules import _kernels as k
+from shatterproof.learners.rules._kernels import Array
+from shatterproof.learners.rules.expressions import operation
+from shatterproof.learners.rules.text import Rows, is_number, values_of
+from shatterproof.traces import Texts
+
+MOST_DIGITS = 4200  # Python converts no more than 4,300 decimal digits
+_FORMATS = {2: "b", 8: "o", 10: "d", 16: "x"}
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+
+
+class Style(NamedTuple):
+    """How a numeral is written."""
+
+    base: Annotated[int, Meta(ge=2, le=36)]
+    lowest_first: bool
+    separator: Literal["", " ", ","]
+
+    def __str__(self) -> str:
+        between = f", {self.separator!r} between digits" if self.separator else ""
+        return f"base {self.base}, {'lowest' if self.lowest_first else 'highest'} digit first{between}"
+
+    def parse(self, text: str) -> int | None:
+        """Return the number that `text` stands for, if any."""
+        digits = text[:: (-1 if self.lowest_first else 1) * (1 + len(self.separator))]
+        try:
+            return int(digits, self.base) if len(digits) <= MOST_DIGITS else None
+        except ValueError:
+            return None
+
+    def spell(self, number: int | None, width: int) -> str:
+        """Write a number with at least `width` digits."""
+        if number is None or not 0 <= width <= MOST_DIGITS:
+            return ""
+        if self.base == 10 and number.bit_length() > 3.33 * MOST_DIGITS:
+            return ""
+        digits = format(number, _FORMATS[self.base]) if self.base in _FORMATS else _in_base(number, self.base)
+        digits = digits.zfill(width)[:: -1 if self.lowest_first else 1]
+        return self.separator.join(digits) if self.separator else digits
+
+
+def _in_base(number: int, base: int) -> str:
+    rest, digits = abs(number), []
+    while rest:
+        rest, digit = divmod(rest, base)
+        digits.append(_DIGITS[digit])
+    return "-" * (number < 0) + ("".join(reversed(digits)) or "0")
+
+
+def _line(numbers: list[int | None]) -> Array:
+    return np.array([numbers], object)
+
+
+def numeral_texts(rows: Rows, places: Array, style: Style) -> Texts:
+    """Return the text of the numeral around each place."""
+    separator = ord(style.separator) if style.separator else -1
+    return rows.text.spans(*k.numeral_spans(rows.text.positions, rows.table, places, style.base, separator))
+
+
+@operation("place -> numeral", "the numeral ({1}) at {0}", literal=Style)
+def numeral(rows: Rows, place: Array, style: Style) -> Array:
+    return _line(list(map(style.parse, numeral_texts(rows, place[0], style))))
+
+
+@operation("value -> numeral", "{0}")
+def widened(rows: Rows, value: Array) -> Array:
+    return np.where(is_number(value), value.astype(object), None)
+
+
+def _combined(combine: Callable[[int, int], int], a: Array, b: Array) -> Array:
+    pairs = zip(a[0].tolist(), b[0].tolist(), strict=True)
+    return _line([None if x is None or y is None else combine(x, y) for x, y in pairs])
+
+
+@operation("numeral numeral -> numeral", "({0} + {1})")
+def long_sum(rows: Rows, a: Array, b: Array) -> Array:
+    return _combined(operator.add, a, b)
+
+
+@operation("numeral numeral -> numeral", "({0} - {1})")
+def long_difference(rows: Rows, a: Array, b: Array) -> Array:
+    return _combined(operator.sub, a, b)
+
+
+@operation("numeral numeral -> numeral", "({0} * {1})")
+def long_product(rows: Rows, a: Array, b: Array) -> Array:
+    return _combined(operator.mul, a, b)
+
+
+@operation("numeral value -> numeral", "({0} * {2} ^ {1})", literal=Annotated[int, Meta(ge=2, le=36)])
+def shifted(rows: Rows, number: Array, places: Array, base: int) -> Array:
+    powers = np.where((places >= 0) & (places <= MOST_DIGITS), places.astype(object), None)
+    return _combined(lambda x, power: x * base**power, number, powers)
+
+
+def _write(rows: Rows, number: Array, width: Array, style: Style) -> Texts:
+    return Texts.of(list(map(style.spell, number[0].tolist(), width[0].tolist())))
+
+
+@operation(
+    "numeral value -> value",
+    lambda number, width, style: (
+        f"{number} in {style}" + ("" if width == "0" else f", padded to {width} digits")
+    ),
+    literal=Style,
+    write=_write,
+)
+def written(rows: Rows, number: Array, width: Array, style: Style) -> Array:
+    values = values_of(_write(rows, number, width, style))
+    return np.where(values == k.END, k.BLANK, values)[None]

@@ -1,0 +1,177 @@
+"""The compiled loops of the search. Matrices have a line per candidate and a column per row of the text."""
+
+import numpy as np
+from numba import njit
+
+from shatterproof.learners.rules._kernels import Array
+
+_MIX = 0x5851F42D4C957F2D
+_SLOTS = 1 << 11
+_MOST_TESTS, _BEAM = 4, 3
+
+
+@njit(cache=True, nogil=True)
+def _ones(word: np.uint64) -> int:
+    word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
+    word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))
+    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))  # type: ignore[return-value]
+
+
+@njit(cache=True, nogil=True)
+def fingerprints(lines: Array) -> Array:
+    """Hash each line."""
+    salts = np.empty(lines.shape[1], np.int64)
+    salt = 1
+    for r in range(len(salts)):
+        salt = (salt ^ (salt >> 29)) * _MIX + 1
+        salts[r] = salt | 1
+    hashes = np.empty(len(lines), np.int64)
+    for k in range(len(lines)):
+        total = 0
+        for r in range(len(salts)):
+            total += (lines[k, r] ^ (lines[k, r] >> 32)) * salts[r]
+        hashes[k] = total
+    return hashes
+
+
+@njit(cache=True, nogil=True)
+def digest(lines: Array, columns: Array) -> Array:
+    """Hash some columns' values to a byte each. Numbers from 0 to 63 do not collide."""
+    small = np.empty((len(lines), len(columns)), np.uint8)
+    for k in range(len(lines)):
+        for i in range(len(columns)):
+            value = lines[k, columns[i]]
+            hashed = (((value ^ (value >> 41)) * _MIX) >> 40) & 0xFFFF
+            small[k, i] = value if 0 <= value < 64 else 64 + (hashed * 192 >> 16)
+    return small
+
+
+@njit(cache=True, nogil=True)
+def best_partners(left: Array, right: Array, weights: Array, right_bits: Array) -> tuple[Array, Array]:
+    """For each line on the left, find the one on the right with most weight in agreement, less its bits."""
+    partners, scores = np.empty(len(left), np.int64), np.empty(len(left))
+    for i in range(len(left)):
+        partner, best = 0, -1e9
+        for j in range(len(right)):
+            agreed = np.uint16(0)
+            for r in range(len(weights)):
+                agreed = np.uint16(agreed + np.uint8(weights[r] * np.uint8(left[i, r] == right[j, r])))
+            if agreed - right_bits[j] > best:
+                partner, best = j, agreed - right_bits[j]
+        partners[i], scores[i] = partner, best
+    return partners, scores
+
+
+@njit(cache=True, nogil=True)
+def table_scores(keys: Array, choices: Array, targets: Array, weights: Array) -> Array:
+    """For each choice of keys, the weight of the rows that the last row with their key predicts, net."""
+    stamps, outputs = np.full(_SLOTS, -1, np.int64), np.empty(_SLOTS, np.uint8)
+    joint = np.empty(len(targets), np.uint32)
+    scores = np.empty(len(choices))
+    for c in range(len(choices)):
+        joint[:] = 0
+        for key in choices[c]:
+            for r in range(len(joint)):
+                joint[r] = np.uint32(joint[r] << 8) | keys[key, r]
+        score = 0
+        for r in range(len(joint)):
+            slot, stamp = (np.int64(joint[r]) * _MIX >> 40) & (_SLOTS - 1), c << 32 | np.int64(joint[r])
+            score += (stamps[slot] == stamp) * (3 * (outputs[slot] == targets[r]) - 2) * weights[r]
+            stamps[slot], outputs[slot] = stamp, targets[r]
+        scores[c] = score
+    return scores
+
+
+@njit(cache=True, nogil=True)
+def equalities(
+    lines: Array, constants: Array, line_bits: Array, constant_bits: Array, most_bits: float
+) -> Array:
+    """List the line, the constant and the bitset of each equality that holds somewhere and is cheap enough."""
+    words = (lines.shape[1] + 63) // 64
+    slots = np.full(_SLOTS, len(constants) - 1, np.int64)
+    for c in range(len(constants) - 1, -1, -1):
+        slots[((constants[c] ^ (constants[c] >> 41)) * _MIX >> 40) & (_SLOTS - 1)] = c
+    found = np.zeros((len(lines) * 16 + len(constants), 2 + words), np.int64)
+    entry, size = np.full(len(constants), -1, np.int64), 0
+    for k in range(len(lines)):
+        first = size
+        if size + len(constants) > len(found):
+            break
+        for r in range(lines.shape[1]):
+            value = lines[k, r]
+            c = slots[((value ^ (value >> 41)) * _MIX >> 40) & (_SLOTS - 1)]
+            if constants[c] == value and line_bits[k] + constant_bits[c] <= most_bits:
+                if entry[c] < first:
+                    entry[c], found[size, 0], found[size, 1] = size, k, c
+                    size += 1
+                found[entry[c], 2 + (r >> 6)] |= 1 << (r & 63)
+    return found[:size]
+
+
+@njit(cache=True, nogil=True)
+def conjunction(
+    tests: Array, test_bits: Array, good: Array, bad: Array, spent: float, error_bits: float,
+    most_bits: float, worth: Array, logs: Array,
+) -> Array:  # fmt: skip
+    """Beam-search for the literals that maximise ``worth[good rows kept] / bits``, errors being paid for.
+
+    Tests come cheapest first. Literal ``2 * k + 1`` says that test k holds, ``2 * k`` that it does not,
+    and -1 fills the rest of the result. The beam is ranked by FOIL gain.
+    """
+    words = len(good)
+    paths, best = np.full((2, _BEAM, _MOST_TESTS), -1, np.int64), np.full(_MOST_TESTS, -1, np.int64)
+    gains, outcomes = np.empty(_BEAM), np.empty(_BEAM, np.int64)
+    kept_good, kept_bad = np.empty(words, np.uint64), np.empty(words, np.uint64)
+    best_score, odds = 0.0, 0.0
+    for depth in range(_MOST_TESTS):
+        old, new = paths[depth & 1], paths[1 - (depth & 1)]
+        for b in range(_BEAM):
+            gains[b], outcomes[b], new[b, 0] = -1e9, -1, -1
+        least = -1e9
+        for b in range(_BEAM if depth else 1):
+            if depth and old[b, 0] < 0:
+                continue
+            bits, all_good, all_bad = spent, 0, 0
+            for d in range(depth):
+                bits += test_bits[old[b, d] >> 1]
+            for w in range(words):
+                kept = ~np.uint64(0)
+                for d in range(depth):
+                    kept &= tests[old[b, d] >> 1, w] if old[b, d] & 1 else ~tests[old[b, d] >> 1, w]
+                kept_good[w], kept_bad[w] = good[w] & kept, bad[w] & kept
+                all_good, all_bad = all_good + _ones(kept_good[w]), all_bad + _ones(kept_bad[w])
+            if depth == 0:
+                best_score = worth[all_good] / (spent + error_bits * all_bad)
+                odds = logs[all_good] - logs[all_good + all_bad]
+            for k in range(len(tests)):
+                cost = bits + test_bits[k]
+                if cost > most_bits or worth[all_good] <= best_score * cost:
+                    break
+                p = n = 0
+                for w in range(words):
+                    p, n = p + _ones(tests[k, w] & kept_good[w]), n + _ones(tests[k, w] & kept_bad[w])
+                for literal in range(2 * k, 2 * k + 2):
+                    p, n = all_good - p, all_bad - n
+                    if n == all_bad or worth[p] <= best_score * cost:
+                        continue
+                    if worth[p] > best_score * (cost + error_bits * n):
+                        best_score = worth[p] / (cost + error_bits * n)
+                        for d in range(_MOST_TESTS):
+                            best[d] = old[b, d] if d < depth else literal if d == depth else -1
+                    gain = p * (logs[p] - logs[p + n] - odds) - cost
+                    if n and gain > least:
+                        slot = 0
+                        for other in range(_BEAM):
+                            if gains[other] < gains[slot]:
+                                slot = other
+                        for other in range(_BEAM):
+                            if outcomes[other] == p << 20 | n:
+                                slot = other
+                        if gain > gains[slot]:
+                            gains[slot], outcomes[slot] = gain, p << 20 | n
+                            for d in range(depth):
+                                new[slot, d] = old[b, d]
+                            new[slot, depth] = literal
+                            least = min(gains[0], gains[1], gains[2])
+    return best

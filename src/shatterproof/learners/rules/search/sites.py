@@ -1,0 +1,153 @@
+"""The template of the chains: a tree that sorts pieces into sites by the signs and keywords before them.
+
+Pieces at the same place in a template are followed by the same signs, and that is what the tree is grown
+to predict. Most sites then need only a constant, and the search is spent on the slots.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from shatterproof.learners.rules import _kernels as k
+from shatterproof.learners.rules._kernels import Array
+from shatterproof.learners.rules.expressions import Expr, constant, mark
+from shatterproof.learners.rules.leaves import joint_key
+from shatterproof.learners.rules.program import SHAPES, Node, Split
+from shatterproof.learners.rules.search.lists import Effort, Fit, commonest, shortest_list
+from shatterproof.learners.rules.search.sample import Pieces, Sample
+from shatterproof.learners.rules.text import Mark
+from shatterproof.traces import Indices
+
+_BRANCH_BITS = 4
+_NOISE = 0.04  # the share of traces whose exceptions at one site may be put down to slips
+_SHAPE_NAMES = {code: name for name, code in SHAPES.items()}
+_NOTHING = np.empty(0, np.int64)
+
+
+def _context(unit: str, skip: int) -> Expr:
+    return Expr("shape", Expr("behind", Expr("here"), mark(Mark(unit, False)), constant(skip)))
+
+
+_CONTEXTS = [_context(unit, skip) for skip in range(4) for unit in ("lexeme", "sign or keyword")]
+
+
+@dataclass(frozen=True, slots=True)
+class Solution:
+    """A tree for some pieces, and the positions of the pieces at sites that may have a better list."""
+
+    node: Node
+    bits: float
+    errors: int
+    doubtful: Indices
+    failed: Indices  # at sites with more exceptions than noise explains, or with a very long list
+
+
+class Sites:
+    """Finds trees for one sample, remembering each site's best list from one attempt to the next."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self._fits: dict[bytes, tuple[Fit, Effort | None]] = {}
+
+    def solve(self, pieces: Pieces, effort: Effort, most_work: float) -> Solution:
+        """Return the shortest tree found before the sample's work reaches `most_work`."""
+        self._pieces, self._effort, self._most_work = pieces, effort, most_work
+        self._shapes = np.array([context.evaluate(pieces.rows) for context in _CONTEXTS])
+        self._kinds, self._futures = _futures(pieces)
+        everyone = np.arange(len(pieces))
+        tree = self._split(everyone, 0)
+        if len(tree.doubtful) and len(np.unique(self._shapes[0])) <= 12:
+            return min(tree, self._list(everyone, tree.bits), key=lambda solution: solution.bits)
+        return tree
+
+    def _tree(self, chosen: Indices) -> Solution:
+        values = self._pieces.values[chosen]
+        if (values == values[0]).all() or (context := self._best_context(chosen)) is None:
+            return self._list(chosen)
+        if len(np.unique(self._kinds[chosen])) > 3 or self._decides(chosen, context):
+            first = self._split(chosen, context)
+            second = self._list(chosen, first.bits) if len(first.failed) > len(chosen) / 4 else first
+        else:
+            first = self._list(chosen)
+            second = self._split(chosen, context) if len(first.doubtful) else first
+        return min(first, second, key=lambda solution: solution.bits)
+
+    def _decides(self, chosen: Indices, context: int) -> bool:
+        """Whether a context leaves little doubt about the template."""
+        futures = self._futures[chosen]
+        return _entropy(futures, self._shapes[context, chosen]) < 0.1 * _entropy(futures, 0 * futures)
+
+    def _best_context(self, chosen: Indices) -> int | None:
+        futures = self._futures[chosen]
+        self.sample.work += 100 * len(chosen) + 50_000
+        costs = [
+            _entropy(futures, shapes) + 2 * _BRANCH_BITS * len(np.unique(shapes))
+            for shapes in self._shapes[:, chosen]
+        ]
+        best = int(np.argmin(np.array(costs) * (1 + 0.02 * np.arange(len(costs)))))
+        return best if costs[best] < 0.9 * _entropy(futures, 0 * futures) else None
+
+    def _split(self, chosen: Indices, context: int) -> Solution:
+        shapes = self._shapes[context, chosen]
+        codes, counts = np.unique(shapes, return_counts=True)
+        codes = codes[np.argsort(-counts, kind="stable")].tolist()
+        parts = [self._tree(chosen[shapes == code]) for code in codes]
+        names = [_SHAPE_NAMES.get(code) or self.sample.spelling(code) for code in codes]
+        branches = tuple((name, part.node) for name, part in zip(names, parts, strict=True))
+        return Solution(
+            Split(_CONTEXTS[context], branches) if len(parts) > 1 else parts[0].node,
+            sum(part.bits + _BRANCH_BITS for part in parts),
+            sum(part.errors for part in parts),
+            np.concatenate([part.doubtful for part in parts]),
+            np.concatenate([part.failed for part in parts]),
+        )
+
+    def _list(self, chosen: Indices, most_bits: float = inf) -> Solution:
+        pieces, effort = self._pieces.take(chosen), self._effort
+        key = pieces.rows.now.tobytes() + pieces.stops.tobytes()
+        fit, tried = self._fits.get(key) or (commonest(pieces), None)
+        if tried != effort and not self._settled(fit, pieces, tried) and self.sample.work < self._most_work:
+            fit, tried = shortest_list(pieces, effort, fit, most_bits), effort
+        self._fits[key] = fit, tried
+        failed = not self._only_noise(fit, pieces) or fit.bits - pieces.exception_bits(len(fit.wrong)) > 60
+        doubtful = not self._settled(fit, pieces, tried)
+        nows = pieces.rows.now
+        return Solution(
+            fit.rules, fit.bits, len(fit.wrong), nows if doubtful else _NOTHING, nows if failed else _NOTHING
+        )
+
+    def _only_noise(self, fit: Fit, pieces: Pieces) -> bool:
+        return len(np.unique(pieces.rows.traces[fit.wrong])) <= _NOISE * min(
+            self.sample.size, 2 * len(pieces)
+        )
+
+    def _settled(self, fit: Fit, pieces: Pieces, tried: Effort | None) -> bool:
+        if tried is None:
+            return fit.bits < 12 or (len(pieces) > 3 and not len(fit.wrong))
+        if len(fit.wrong):
+            return self._only_noise(fit, pieces) and fit.rule_bits <= tried.content_with - 25
+        return min(fit.bits, fit.rule_bits + 0.1 * (fit.bits - fit.rule_bits)) <= tried.content_with
+
+
+def _futures(pieces: Pieces) -> tuple[Array, Array]:
+    """Return the shape of each piece, and that together with the next lexeme's and the next sign's."""
+    text, ends = pieces.rows.text, pieces.rows.text.ends[pieces.rows.traces]
+    signs = text.mark_numbers[Mark("sign or keyword", False)]
+    rank = text.rank[signs, pieces.stops]
+    sign = np.where(rank < text.rank[signs, ends], text.select[signs, rank], ends)
+    own, following, sign = (
+        np.where(place < ends, text.shapes[text.stop[text.begin[place]] - 1], k.END)
+        for place in (pieces.rows.now, pieces.stops, sign)
+    )
+    return own, joint_key([own, following, sign])
+
+
+def _entropy(labels: Array, groups: Array) -> float:
+    """Return the bits that the labels take once their groups are known."""
+    within, together = (
+        np.unique(keys, return_counts=True)[1] for keys in (groups, joint_key([groups, labels]))
+    )
+    return round(float((within * np.log2(within)).sum() - (together * np.log2(together)).sum()), 6)
