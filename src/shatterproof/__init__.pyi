@@ -47,13 +47,16 @@ from .io.traces import read_traces as read_traces
 from .learners.finite_estimators import ERMClassifier as ERMClassifier
 from .learners.finite_estimators import ProjectionClassifier as ProjectionClassifier
 from .learners.lifted import LiftedLearner as LiftedLearner
+from .learners.linear import LinearAutoregressor as LinearAutoregressor
 from .learners.majority import MajorityClassifier as MajorityClassifier
 from .learners.rivals import AnswerLearner as AnswerLearner
 from .learners.rivals import AnswerMemoriser as AnswerMemoriser
 from .learners.rivals import ConsistentLearner as ConsistentLearner
+from .learners.stable_svc import StableSVC as StableSVC
 from .learners.tables.classifier import TableClassifier as TableClassifier
 from .learners.token_vote import MajorityVoteLearner as MajorityVoteLearner
 from .learners.turing import TuringLearner as TuringLearner
+from .learners.window import WindowLearner as WindowLearner
 from .planning import plan as plan
 from .results import Certificate as Certificate
 from .results import Estimate as Estimate

@@ -4,17 +4,20 @@ Nothing here lets the compiler or a BLAS reorder a sum, so every CPU takes the s
 the same support. That is what lets `verify` replay a fit on another machine.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic as _intrinsic
 
 LANES = 8  # rows are padded with zeros to a multiple of this
 SETTLED, UNFINISHED, STUCK = range(3)
 _LEAST_RESIDUAL = 1e-22  # the square of a margin below which floats see only their own rounding
+
+intrinsic: Callable[..., Callable[..., Any]] = _intrinsic  # or callers would owe it a typing context
 
 
 def padded(length: int) -> int:
@@ -53,7 +56,17 @@ def dot(_: Any, matrix: Any, row: Any, vector: Any, start: Any) -> Any:
 
 
 @njit(cache=True, nogil=True)
-def _add_multiple(target: Any, factor: float, source: Any) -> None:
+def multiply(matrix: Any, vector: Any) -> Any:
+    """Return ``matrix @ vector``."""
+    result = np.empty(len(matrix))
+    for i in range(len(matrix)):
+        result[i] = dot(matrix, i, vector, 0)
+    return result
+
+
+@njit(cache=True, nogil=True)
+def add_multiple(target: Any, factor: float, source: Any) -> None:
+    """Do ``target += factor * source``."""
     for j in range(len(target)):
         target[j] += factor * source[j]
 
@@ -80,10 +93,10 @@ def _append_column(qt: Any, r: Any, size: int, column: Any, work: Any) -> bool:
     r[size, size] -= diagonal
     work[:] = 0.0
     for i in range(size, len(qt)):
-        _add_multiple(work, r[i, size], qt[i])
+        add_multiple(work, r[i, size], qt[i])
     scale = 1 / (diagonal * r[size, size])
     for i in range(size, len(qt)):
-        _add_multiple(qt[i], scale * r[i, size], work)
+        add_multiple(qt[i], scale * r[i, size], work)
     r[size, size] = diagonal
     return True
 
@@ -129,7 +142,7 @@ def _read_separator(qt: Any, size: int, separator: Any, residual: Any) -> bool:
     last = len(qt) - 1
     residual[:] = 0.0
     for i in range(size, len(qt)):
-        _add_multiple(residual, qt[i, last], qt[i])
+        add_multiple(residual, qt[i, last], qt[i])
     if not residual[last] > _LEAST_RESIDUAL:
         return False
     for j in range(len(residual)):
@@ -207,7 +220,7 @@ def invert(matrix: Any, prime: int) -> int:
         for i in range(len(matrix)):
             if i != k:
                 factor, matrix[i, k] = _residue(matrix[i, k], prime), 0.0
-                _add_multiple(matrix[i], -factor, row)
+                add_multiple(matrix[i], -factor, row)
     for i in range(len(matrix)):
         row = matrix[i]
         for j in range(len(row)):

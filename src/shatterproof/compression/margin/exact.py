@@ -30,6 +30,8 @@ class OutOfWorkError(ArithmeticError):
 class ExactPool:
     """The exact optimum of a basis of rows, and of further rows as they are added."""
 
+    _basis: Indices  # positions among the rows
+
     def __init__(self, names: Indices, rows: Rows, budget: int) -> None:
         """Start from rows that floats took for a basis, dropping any that do not belong in one."""
         self._budget = budget
@@ -59,7 +61,8 @@ class ExactPool:
             self.outcome = self._read_outcome()
 
     def _load(self, names: Indices, rows: Rows, size: int) -> None:
-        self._names, self._rows, self._basis = names, rows, np.arange(size)
+        self._names, self._rows = names, rows
+        self._basis = np.arange(size)
         self._whole, self._scale = as_integers(rows)
 
     def _least_squares(self) -> tuple[Integers, int]:

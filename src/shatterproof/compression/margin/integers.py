@@ -37,10 +37,10 @@ def product(left: Integers, right: Integers) -> Integers:
         return (left.astype(np.float64) @ right.astype(np.float64)).astype(np.int64)
     shape = (len(left), *right.shape[1:])
     left_limbs, right_limbs = _limbs(left), _limbs(right)
-    width = right_limbs.shape[-1]
-    sums = np.zeros((prod(shape), left_limbs.shape[-1] + width + 3), np.int64)
-    right_limbs = right_limbs.reshape(len(right), prod(right_limbs.shape[1:]))
-    for place in range(left_limbs.shape[-1]):
+    width = np.size(right_limbs, -1)
+    sums = np.zeros((prod(shape), np.size(left_limbs, -1) + width + 3), np.int64)
+    right_limbs = right_limbs.reshape(len(right), width * prod(right.shape[1:]))
+    for place in range(np.size(left_limbs, -1)):
         part = np.ascontiguousarray(left_limbs[..., place]) @ right_limbs
         sums[:, place : place + width] += part.reshape(-1, width).astype(np.int64)
     limbs = np.empty(sums.shape, np.uint16)
@@ -94,7 +94,7 @@ def solve_gram(gram: Integers) -> tuple[Integers, int]:
 
 def _in_base(matrix: Integers, prime: int) -> Floats:
     """Stack the signed digits of a matrix, lowest first, in padded rows."""
-    places = []
+    places: list[Floats] = []
     while not places or matrix.any():
         higher = (matrix + prime // 2) // prime
         places.append(np.zeros((len(matrix), _kernels.padded(len(matrix)))))

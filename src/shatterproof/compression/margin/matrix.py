@@ -45,7 +45,7 @@ class _Matrix:
         self._rows, self.columns = rows, rows.shape[1]
         self._step, self._next = max(_BLOCK // self.columns, 4 * self.columns), 0
 
-    def violated(self, separator: Separator, most: int, thorough: bool) -> tuple[Indices, Rows]:
+    def violated(self, separator: Separator, most: int, reach: int | None) -> tuple[Indices, Rows]:
         found = np.zeros(0, np.int64)
         for _ in range(0, len(self._rows), self._step):
             start, stop = self._next, self._next + self._step

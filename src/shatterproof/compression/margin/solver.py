@@ -10,7 +10,7 @@ from shatterproof.traces import Indices
 
 MAX_COLUMNS = 2047  # sums of this many products of residues are exact in a float
 BUDGET = 3 * 10**10  # for exact arithmetic, in multiplications or thereabouts
-_NEW_ROWS = 3  # per column and round
+_GLANCE = 40  # times the columns squared: rows worth searching before paying for an exact solution
 
 
 class Constraints(Protocol):
@@ -20,30 +20,40 @@ class Constraints(Protocol):
     def columns(self) -> int:
         """The length of a row."""
 
-    def violated(self, separator: Separator, most: int, thorough: bool) -> tuple[Indices, Rows]:
+    def violated(self, separator: Separator, most: int, reach: int | None) -> tuple[Indices, Rows]:
         """Return the names and the rows of at most `most` constraints that the separator violates.
 
-        A thorough search returns none only if, in exact arithmetic, there is none.
+        The search may stop after `reach` rows. If that is None, it returns none only if, in exact
+        arithmetic, there is none.
         """
 
 
-def solve(constraints: Constraints, *, budget: int = BUDGET, refute: bool = True) -> Outcome:
+def solve(
+    constraints: Constraints,
+    *,
+    likely: tuple[Indices, Rows] | None = None,
+    budget: int = BUDGET,
+    refute: bool = True,
+) -> Outcome:
     """Minimise ``|v|^2`` subject to ``row @ v >= 1`` for every row.
 
     Parameters
     ----------
+    likely
+        The names and the rows of constraints that are likely to be tight, the likeliest first.
     budget
         The most work to spend on exact arithmetic before returning `Undecided`.
     refute
         Whether to go on in integers when floats find no separator. If not, that case is `Undecided`.
     """
-    floats, most = FloatPool(constraints.columns), _NEW_ROWS * constraints.columns + 16
-    guess, exact, floats_work = floats.guess, None, True
+    floats, glance = FloatPool(constraints.columns), _GLANCE * constraints.columns**2
+    floats_work = likely is None or floats.absorb(*likely)
+    guess, exact = floats.guess, None
     with progress_bar("separating", unit="round") as bar:
         try:
             while True:
                 bar.update()
-                names, rows = constraints.violated(guess, most, thorough=exact is not None)
+                names, rows = constraints.violated(guess, floats.batch, None if exact else glance)
                 if exact and not len(names):
                     return exact.outcome
                 if len(names) and floats_work and (floats_work := floats.add(names, rows)):
