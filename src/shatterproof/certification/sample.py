@@ -36,7 +36,7 @@ class Sample:
             raise InputError(f"there are no {examples.unit}s to certify on.")
         self.examples, self.seed, self.grouped = examples, seed, groups is not None
         prints = examples.fingerprints()
-        group_of = np.arange(len(prints)) if groups is None else _number_groups(groups, len(prints))
+        group_of = np.arange(len(prints)) if groups is None else number_groups(groups, len(prints))
         self._sizes = np.bincount(group_of)
         self._members = np.lexsort((prints, group_of))  # group by group, each sorted by content
         self._starts = np.cumsum(self._sizes) - self._sizes
@@ -109,7 +109,8 @@ def refuse_copies(fingerprints: Fingerprints, unit: str) -> None:
         )
 
 
-def _number_groups(groups: ArrayLike, n: int) -> Indices:
+def number_groups(groups: ArrayLike, n: int) -> Indices:
+    """Give each of `n` examples the number of its group, counted from 0."""
     import pandas as pd
 
     labels = np.asarray(groups, dtype=None if hasattr(groups, "dtype") else object)
