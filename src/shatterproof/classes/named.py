@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shatterproof.errors import InputError, unknown_name
@@ -55,11 +54,19 @@ def named_class(spec: str) -> FiniteClass:
     >>> named_class("intervals:4"), named_class("chain:3")
     (<FiniteClass: 10 hypotheses on 4 points>, <FiniteClass: 8 hypotheses on 8 points>)
     """
+    return class_and_generators(spec)[0]
+
+
+def class_and_generators(spec: str, steps: int | None = None) -> tuple[FiniteClass, GeneratorClass | None]:
+    """Return a class by name, and its generators if it has any. `steps` is as for `named_generators`."""
+    from shatterproof.classes import finite, standard
+
     name, arguments = _split(spec)
-    if CLASS_NAMES[name].has_generators and name != "linear":
-        return named_generators(spec).base_class()
-    standard: FiniteClass = _function("standard", name)(*_numbers(name, arguments, most=1))
-    return standard
+    if steps is None and not CLASS_NAMES[name].has_generators:
+        return getattr(standard, name)(*_numbers(name, arguments, most=1)), None
+    generators = named_generators(spec, steps)
+    base = generators.base_class()
+    return finite.FiniteClass(base.matrix) if name == "linear" else base, generators  # windows as numbers
 
 
 def named_generators(spec: str, steps: int | None = None) -> GeneratorClass:
@@ -77,7 +84,7 @@ def named_generators(spec: str, steps: int | None = None) -> GeneratorClass:
             f"{name} is not a class of next-token generators, so it has no steps. Try {choices}."
         )
     if name in _ONE_NUMBER:
-        built: GeneratorClass = _function("constructions", _ONE_NUMBER[name])(*_numbers(name, arguments, 1))
+        built: GeneratorClass = getattr(constructions, _ONE_NUMBER[name])(*_numbers(name, arguments, 1))
         return built
     if name == "turing":
         return turing.turing_class(*_numbers(name, arguments, most=2))
@@ -133,7 +140,3 @@ def _numbers(name: str, arguments: list[str], most: int | None = None) -> list[i
 def _misused(name: str) -> InputError:
     usage, _, example, _ = CLASS_NAMES[name]
     return InputError(f"write this class as {usage}, with whole numbers, as in {example}.")
-
-
-def _function(module: str, name: str) -> Any:
-    return getattr(import_module(f"shatterproof.classes.{module}"), name)

@@ -133,11 +133,13 @@ def _last_bits(texts: Texts, window: int) -> NDArray[np.int8]:
     tokens[np.arange(window, 0, -1) > texts.lengths[:, None]] = ord("0")
     if len(others := tokens[tokens | 1 != ord("1")]):
         raise _not_a_bit(chr(others[0]))
-    return np.insert((tokens & 1).astype(np.int8), window, 1, axis=1)
+    bits = np.ones((len(texts), window + 1), np.int8)
+    bits[:, :window] = tokens & 1
+    return bits
 
 
 def _exact_product(rows: NDArray[np.int8], vector: Sequence[int]) -> NDArray[Any]:
-    return rows @ np.array(vector, np.int64 if sum(map(abs, vector)) < 2**63 else object)
+    return np.asarray(rows @ np.array(vector, np.int64 if sum(map(abs, vector)) < 2**63 else object))
 
 
 def _not_a_bit(token: str) -> InputError:

@@ -75,7 +75,7 @@ class PackedPairs:
 
     def wrong(self, generator: Generator) -> Mask:
         """Say which pairs the generator does not fit."""
-        return np.not_equal(next_tokens(generator, self.texts), self.tokens)
+        return np.asarray(next_tokens(generator, self.texts) != self.tokens)
 
 
 def first_mistakes(generator: Generator, traces: Traces, window: int | None = None) -> Indices:

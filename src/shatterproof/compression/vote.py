@@ -42,7 +42,7 @@ class Vote:
     def next_tokens(self, texts: Texts) -> NDArray[Any]:
         """Return the code point of the next token after each text."""
         votes = np.array([next_tokens(voter, texts) for voter in self.voters], np.uint32)
-        winners, most = votes[0].copy(), np.zeros(len(texts), np.int64)
+        winners, most = np.zeros(len(texts), np.uint32), np.zeros(len(texts), np.int64)
         for token in np.unique(votes):
             count = (votes == token).sum(axis=0)
             winners[count > most] = token

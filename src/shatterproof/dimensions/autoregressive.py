@@ -7,7 +7,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from shatterproof.classes.finite import MAX_CELLS
+from shatterproof.classes.finite import MAX_CELLS, FiniteClass
 from shatterproof.classes.generators import Codes, GeneratorClass, check_steps
 from shatterproof.dimensions.result import Dimension
 from shatterproof.dimensions.search import Search, check_time_limit
@@ -46,8 +46,8 @@ def e2e_vc(
 ) -> GeneratorDimension | list[GeneratorDimension]:
     """Return D(T), the VC dimension of the answers after T steps. The witness is a shattered set of prompts.
 
-    Given several T, it returns a list in increasing order of T, and they share the time limit. Ctrl-C
-    cuts that list short.
+    Given several T, it returns a list in increasing order of T, and they share the time limit. Those
+    that it or Ctrl-C leaves unreached have only the bounds 0 and ``log2 |F|``.
 
     >>> from shatterproof.classes.constructions import chain_class
     >>> [found.value for found in e2e_vc(chain_class(5), range(1, 7))]
@@ -56,17 +56,27 @@ def e2e_vc(
     if not isinstance(steps, Iterable):
         return e2e_vc(generators, [steps], time_limit)[0]
     _check_class(generators)
-    counts, seconds = _increasing(steps), check_time_limit(time_limit)
-    found: list[GeneratorDimension] = []
-    deadline = time.monotonic() + seconds
-    with progress_bar("D(T)", len(counts)) as bar:
-        for count, answers in zip(counts, generators.e2e_classes(counts), strict=True):
-            vc = vc_dimension(answers, max(0.0, deadline - time.monotonic()))
-            found.append(_of_generators(vc, count, generators.complete))
-            if vc.stopped == "interrupt":
-                break
+    counts, seconds = increasing_steps(steps), check_time_limit(time_limit)
+    found: list[Dimension] = []
+    most = len(generators).bit_length() - 1
+    with Search("D(T)", most, time_limit) as search, progress_bar(search.name, len(counts)) as bar:
+        for vc in _vc_in_time(generators.e2e_classes(counts), seconds):
+            found.append(vc)
             bar.update()
-    return found
+        search.stopped = found[-1].stopped or "time limit"
+    found += [search.result()] * (len(counts) - len(found))
+    return [_of_generators(vc, count, generators.complete) for vc, count in zip(found, counts, strict=True)]
+
+
+def _vc_in_time(classes: Iterable[FiniteClass], seconds: float) -> Iterator[Dimension]:
+    """Yield VC dimensions until the time is up. The clock starts after the first, which compiles."""
+    deadline = None
+    for hypotheses in classes:
+        yield (vc := vc_dimension(hypotheses, seconds))
+        deadline = deadline or time.monotonic() + seconds
+        seconds = deadline - time.monotonic()
+        if vc.stopped or seconds <= 0:
+            return
 
 
 def atdim(
@@ -184,7 +194,8 @@ def _check_class(generators: GeneratorClass) -> None:
         raise InputError(f"this needs a class of generators, not a {kind}: see generator_class.")
 
 
-def _increasing(steps: Iterable[int]) -> list[int]:
+def increasing_steps(steps: Iterable[int]) -> list[int]:
+    """Return the distinct values of T in order, refusing none, too many, or one that is not a count."""
     counts = [check_steps(count) for count, _ in zip(steps, range(MAX_RANGE + 1), strict=False)]
     if not 1 <= len(counts) <= MAX_RANGE:
         raise InputError(f"ask for from 1 to {MAX_RANGE:,} values of T at a time.")

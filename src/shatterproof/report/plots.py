@@ -22,6 +22,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 GREY = "#666666"
 _MARKERS = "os^DvPX*"  # one more than the colours, so 56 series all differ
 _UNDATED: dict[str, dict[str, None]] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_LEGEND: dict[str, Any] = {"frameon": False, "fontsize": "small"}
 _UNLABELLED = re.compile(r"_(child|container)\d+|_nolegend_|")
 _RENDERING: Any = {"text.parse_math": False, "text.usetex": False, "svg.hashsalt": "", "pdf.fonttype": 42}
 
@@ -53,8 +54,7 @@ def add_legend(axes: Axes, **placing: Any) -> None:
     drawn: list[Any] = [*axes.lines, *axes.collections, *axes.patches, *axes.containers]
     if handles := [artist for artist in drawn if not _UNLABELLED.fullmatch(artist.get_label() or "")]:
         labels = [artist.get_label() for artist in handles]
-        placing = {"frameon": False, "fontsize": "small"} | placing
-        axes.legend(handles, labels, **placing)
+        axes.legend(handles, labels, **{**_LEGEND, **placing})
 
 
 def check_figure_path(path: PathLike, *inputs: PathLike | None) -> str:
