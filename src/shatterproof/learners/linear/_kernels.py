@@ -170,8 +170,9 @@ def scan(
 ) -> tuple[int, int]:
     """Read about `most` tokens from `cursor`, and fill `found` with places where `rule` fails.
 
-    With `rows`, those are distinct constraints. Without, they are the first of each trace. `cursor`, a
-    trace and a position, moves on. Return how many places were found, and how many tokens were read.
+    With `rows`, their constraints go there, and `seen` keeps out repeats if it has room for hashes.
+    Without, they are the first of each trace. `cursor`, a trace and a position, moves on. Return how many
+    places were found, and how many tokens were read.
     """
     coarse, low, high, fine, biases = rule
     packed, lead = words.view(np.uint8), len(coarse) // 2 - 1
@@ -197,7 +198,7 @@ def scan(
                 if left_out[trace] or _fires(packed, bit, fine, biases, label) == label:
                     continue
                 if len(rows):
-                    if not _is_new(packed, bit, rows.shape[1] - 1, seen):
+                    if len(seen) and not _is_new(packed, bit, rows.shape[1] - 1, seen):
                         continue
                     write_row(packed, bit, rows[count])
                 found[count, 0], found[count, 1] = trace, position + lane

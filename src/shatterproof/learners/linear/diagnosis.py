@@ -14,6 +14,7 @@ from shatterproof.traces import Indices, Mask
 Place = tuple[int, int]  # a trace and a position in its chain, both counted from 0
 
 _SUSPECTS = 3  # traces that are each left out in turn
+_ATTEMPTS, _GOOD_ENOUGH = 4, 0.02  # robust estimates, and a share of wrong traces that needs no more
 _FEW = 8  # traces with outliers; with more than this, no single one is to blame
 
 
@@ -31,9 +32,7 @@ def investigate(traces: PackedTraces, refutation: Refutation) -> tuple[Diagnosis
 
     The multipliers are no guide: innocent tokens near the threshold have the largest.
     """
-    windows = Windows(traces)
-    estimate = Separator.near(aim(windows, robust=True).vector)
-    proof = windows.places(refutation.support)
+    estimate, proof = _robust_estimate(traces), Windows(traces).places(refutation.support)
     margins = traces.rows(proof) @ np.array(estimate.numerators)
     suspects = [proof[i] for i in np.argsort(margins, kind="stable")]
     lenient = Separator(estimate.numerators, OUTLIER * estimate.denominator)
@@ -50,6 +49,23 @@ def investigate(traces: PackedTraces, refutation: Refutation) -> tuple[Diagnosis
     if 2 * np.count_nonzero(mistakes < 0) < len(traces):
         return Diagnosis(sorted(proof), None, False), rule  # the fault is not in a few traces
     return Diagnosis(sorted(proof), _origin(mistakes, suspects[0], traces.window), False), rule
+
+
+def _robust_estimate(traces: PackedTraces) -> Separator:
+    """Take the best of a few, since corrupt tokens at the start can lead one astray.
+
+    Where windows recur, their counts tell the true token from a corrupt one. But chains that fall into
+    short cycles would fill every batch with copies, so both ways are tried.
+    """
+    best, fewest = Separator((0,) * (traces.window + 1), 1), len(traces) + 1
+    for attempt in range(_ATTEMPTS):
+        windows = Windows(traces, first=attempt * len(traces) // _ATTEMPTS, repeats=attempt % 2 == 1)
+        estimate = Separator.near(aim(windows, robust=True).vector)
+        if (wrong := int(np.count_nonzero(traces.first_mistakes(Rule.predicting(estimate)) >= 0))) < fewest:
+            best, fewest = estimate, wrong
+        if fewest <= _GOOD_ENOUGH * len(traces):
+            break
+    return best
 
 
 def _fit_without(traces: PackedTraces, left_out: Mask, estimate: Separator) -> Separator | None:
