@@ -61,3 +61,16 @@ from .planning import plan as plan
 from .results import Certificate as Certificate
 from .results import Estimate as Estimate
 from .traces import Traces as Traces
+from . import information as information
+from .learners.rules import RuleLearner as RuleLearner
+from .classes.standard import intervals as intervals, singletons as singletons, stumps as stumps, thresholds as thresholds
+from .dimensions.result import Dimension as Dimension
+from .dimensions.vc import vc_dimension as vc_dimension, dual_vc_dimension as dual_vc_dimension
+from .dimensions.littlestone import littlestone_dimension as littlestone_dimension
+from .dimensions.natarajan import natarajan_dimension as natarajan_dimension
+from .dimensions.stars import star_number as star_number, hollow_star_number as hollow_star_number, dual_helly_number as dual_helly_number, projection_number as projection_number
+from .dimensions.growth import growth_function as growth_function, is_maximum as is_maximum
+from .dimensions.rademacher import rademacher_complexity as rademacher_complexity
+from .dimensions.registry import all_dimensions as all_dimensions
+from .io.matrices import read_matrix as read_matrix
+from .io.graphs import read_graph as read_graph

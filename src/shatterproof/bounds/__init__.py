@@ -1,8 +1,20 @@
 """Generalisation bounds: numbers in, numbers out. Counts are keyword-only, and results are rounded up."""
 
 from shatterproof.bounds.binomial import holdout
+from shatterproof.bounds.chaining import chained_gap, chained_information, dudley
 from shatterproof.bounds.complexity import rademacher, rademacher_at_most, rademacher_complexity
 from shatterproof.bounds.growth import log_growth, sauer
+from shatterproof.bounds.information import (
+    bassily,
+    cmi_gap,
+    cmi_gap_any_loss,
+    cmi_of_compression,
+    cmi_of_erm,
+    cmi_of_stable_compression,
+    cmi_risk,
+    cmi_risk_consistent,
+    xu_raginsky,
+)
 from shatterproof.bounds.lower import agnostic_lower, blumer_lower, ehrenfeucht_lower
 from shatterproof.bounds.paired import paired_difference
 from shatterproof.bounds.sample_compression import compression, littlestone_warmuth, stable_compression
@@ -10,9 +22,20 @@ from shatterproof.bounds.vc import blumer, hanneke, hypergeometric, massart, vap
 
 __all__ = [
     "agnostic_lower",
+    "bassily",
     "blumer",
     "blumer_lower",
+    "chained_gap",
+    "chained_information",
+    "cmi_gap",
+    "cmi_gap_any_loss",
+    "cmi_of_compression",
+    "cmi_of_erm",
+    "cmi_of_stable_compression",
+    "cmi_risk",
+    "cmi_risk_consistent",
     "compression",
+    "dudley",
     "ehrenfeucht_lower",
     "hanneke",
     "holdout",
@@ -28,4 +51,5 @@ __all__ = [
     "stable_compression",
     "vapnik_absolute",
     "vapnik_relative",
+    "xu_raginsky",
 ]

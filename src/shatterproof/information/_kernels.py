@@ -1,0 +1,133 @@
+"""The compiled walk over supersamples.
+
+A supersample is a path of n *kinds* of pair. Fixing one pair turns a function of samples of r examples into
+a function of samples of r - 1, by summing over the pair's two members. A walk keeps that function for each
+prefix of its path, in ``values[offsets[r]:]``, so neighbouring paths share nearly all their work. A walk
+stops after `budget` paths, and the next call resumes from `path`.
+"""
+
+from math import log
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _advance(path: Array, kinds: int, ordered: bool) -> int:
+    """Move to the next path. Return the first place changed, or -1 after the last path."""
+    place = len(path) - 1
+    while place >= 0 and path[place] == kinds - 1:
+        place -= 1
+    if place >= 0:
+        path[place] += 1
+        for later in range(place + 1, len(path)):
+            path[later] = 0 if ordered else path[place]
+    return place
+
+
+@njit(cache=True, nogil=True)
+def _split(groups: Array, count: int, codes: Array, levels: int, into: Array, numbers: Array) -> int:
+    """Split `count` groups of outputs by their loss on one more example, and count the new groups."""
+    for key in range(count * levels):
+        numbers[key] = -1
+    count = 0
+    for output in range(len(groups)):
+        key = groups[output] * levels + codes[output]
+        if numbers[key] < 0:
+            numbers[key] = count
+            count += 1
+        into[output] = numbers[key]
+    return count
+
+
+@njit(cache=True, nogil=True)
+def _entropy(law: Array, groups: Array, count: int, masses: Array) -> float:
+    """Return the entropy of the group that an output drawn from `law` falls in."""
+    for group in range(count):
+        masses[group] = 0.0
+    for output in range(len(groups)):
+        masses[groups[output]] += law[output]
+    total = 0.0
+    for group in range(count):
+        if masses[group] > 0:
+            total -= masses[group] * log(masses[group])
+    return total
+
+
+@njit(cache=True, nogil=True)
+def walk(
+    path: Array,
+    budget: int,
+    pairs: Array,
+    pair_chances: Array,
+    ordered: bool,
+    grow: Array,
+    starts: Array,
+    stops: Array,
+    offsets: Array,
+    values: Array,
+    codes: Array,
+    levels: int,
+) -> tuple[float, float, float, bool]:
+    """Sum I(W; U | Z = z) and the entropy of W's losses on z over supersamples, weighted by their chances.
+
+    A row of `values` is a law over the outputs, then the mean entropy of the laws that were mixed to make
+    it. Returns the two sums, the largest information met, and whether the walk is over.
+    """
+    n, outputs = len(path), codes.shape[1]
+    runs, weights = np.zeros(n + 1, np.int64), np.ones(n + 1)
+    groups, counts = np.zeros((n + 1, outputs), np.int64), np.ones(n + 1, np.int64)
+    numbers, masses, apart = np.zeros(outputs * levels, np.int64), np.zeros(outputs), np.arange(outputs)
+    information = loss_entropy = worst = 0.0
+    changed = 0
+    while budget and changed >= 0:
+        for place in range(changed, n):
+            a, b, left = pairs[path[place], 0], pairs[path[place], 1], n - place - 1
+            for state in range(starts[left], stops[left]):
+                row = offsets[left] + state
+                with_a, with_b = offsets[left + 1] + grow[state, a], offsets[left + 1] + grow[state, b]
+                for column in range(outputs + 1):
+                    values[row, column] = 0.5 * (values[with_a, column] + values[with_b, column])
+            runs[place + 1] = runs[place] + 1 if place and path[place] == path[place - 1] else 1
+            arrangements = 1.0 if ordered else (place + 1) / runs[place + 1]  # a sorted path stands for all
+            weights[place + 1] = weights[place] * pair_chances[path[place]] * arrangements
+            count, split = counts[place], groups[place + 1]
+            if count < outputs:
+                count = _split(groups[place], count, codes[a], levels, split, numbers)
+                count = _split(split, count, codes[b], levels, split, numbers)
+            counts[place + 1] = count
+        law = values[offsets[0]]
+        whole = _entropy(law, apart, outputs, masses)
+        information += weights[n] * (whole - law[outputs])
+        worst = max(worst, whole - law[outputs])
+        loss_entropy += weights[n] * (
+            whole if counts[n] == outputs else _entropy(law, groups[n], counts[n], masses)
+        )
+        changed = _advance(path, len(pairs), ordered)
+        budget -= 1
+    return information, loss_entropy, worst, changed < 0
+
+
+@njit(cache=True, nogil=True)
+def loss_entropy_given_sample(
+    ghost: Array, samples: Array, chances: Array, laws: Array, codes: Array, levels: int
+) -> float:
+    """Return the mean entropy, given the sample, of W's losses on the sample and the examples in `ghost`."""
+    outputs = codes.shape[1]
+    on_ghost, groups = np.zeros(outputs, np.int64), np.zeros(outputs, np.int64)
+    numbers, masses = np.zeros(outputs * levels, np.int64), np.zeros(outputs)
+    ghost_count, total = np.int64(1), 0.0
+    for example in ghost:
+        ghost_count = _split(on_ghost, ghost_count, codes[example], levels, on_ghost, numbers)
+    for s in range(len(samples)):
+        count, current = ghost_count, on_ghost
+        for place in range(samples.shape[1]):
+            if count < outputs and not (place and samples[s, place] == samples[s, place - 1]):
+                count = _split(current, count, codes[samples[s, place]], levels, groups, numbers)
+                current = groups
+        total += chances[s] * _entropy(laws[s], current, count, masses)
+    return total
