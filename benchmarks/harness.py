@@ -12,6 +12,15 @@ from types import ModuleType
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
+# A child starts with its parent's peak memory, so the measured process gets a small parent.
+_WATCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("\\n", time.perf_counter() - start, usage.ru_maxrss, file=sys.stderr)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
 
 def best_time(call: Callable[[], object], repeats: int = 3) -> float:
     """Return the least wall-clock seconds of `repeats` calls. Warm the call up first."""
@@ -25,15 +34,14 @@ def best_time(call: Callable[[], object], repeats: int = 3) -> float:
 
 def run_process(*arguments: object) -> tuple[float, float, str]:
     """Run ``python ARGUMENTS`` and return its seconds, its peak memory in MB, and what it printed."""
-    command = [sys.executable, *map(str, arguments)]
     with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=output).pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            raise RuntimeError(f"{command} exited with {os.waitstatus_to_exitcode(status)}")
+        command = [sys.executable, "-S", "-c", _WATCHER, sys.executable, *map(str, arguments)]
+        watcher = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, text=True)
+        if watcher.returncode:
+            raise RuntimeError(f"{arguments} failed: {watcher.stderr}")
+        seconds, peak = map(float, watcher.stderr.splitlines()[-1].split())
         output.seek(0)
-        return seconds, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10), output.read()
+        return seconds, peak / (1 << 20 if sys.platform == "darwin" else 1 << 10), output.read()
 
 
 def prototype(name: str) -> ModuleType | None:

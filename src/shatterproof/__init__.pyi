@@ -1,4 +1,5 @@
 from . import bounds as bounds
+from . import information as information
 from .certification.any_model import certify_model as certify_model
 from .certification.certified import Certified as Certified
 from .certification.certify import certify as certify
@@ -23,6 +24,10 @@ from .classes.rates import diagonal_rate as diagonal_rate
 from .classes.rates import rate_class as rate_class
 from .classes.rates import rate_to_set as rate_to_set
 from .classes.separation import Separation as Separation
+from .classes.standard import intervals as intervals
+from .classes.standard import singletons as singletons
+from .classes.standard import stumps as stumps
+from .classes.standard import thresholds as thresholds
 from .classes.tasks import draw_task as draw_task
 from .classes.turing import TuringMachine as TuringMachine
 from .classes.turing import turing_class as turing_class
@@ -36,11 +41,26 @@ from .compression.schemes import ProductScheme as ProductScheme
 from .compression.stability import refute_stability as refute_stability
 from .dimensions.autoregressive import atdim as atdim
 from .dimensions.autoregressive import e2e_vc as e2e_vc
+from .dimensions.growth import growth_function as growth_function
+from .dimensions.growth import is_maximum as is_maximum
+from .dimensions.littlestone import littlestone_dimension as littlestone_dimension
+from .dimensions.natarajan import natarajan_dimension as natarajan_dimension
+from .dimensions.rademacher import rademacher_complexity as rademacher_complexity
+from .dimensions.registry import all_dimensions as all_dimensions
+from .dimensions.result import Dimension as Dimension
+from .dimensions.stars import dual_helly_number as dual_helly_number
+from .dimensions.stars import hollow_star_number as hollow_star_number
+from .dimensions.stars import projection_number as projection_number
+from .dimensions.stars import star_number as star_number
+from .dimensions.vc import dual_vc_dimension as dual_vc_dimension
+from .dimensions.vc import vc_dimension as vc_dimension
 from .errors import InputError as InputError
 from .errors import NotFittedError as NotFittedError
 from .errors import ShatterproofError as ShatterproofError
 from .experiments.result import Sweep as Sweep
 from .experiments.sweep import sweep as sweep
+from .io.graphs import read_graph as read_graph
+from .io.matrices import read_matrix as read_matrix
 from .io.models import load as load
 from .io.models import save as save
 from .io.traces import read_traces as read_traces
@@ -52,6 +72,7 @@ from .learners.majority import MajorityClassifier as MajorityClassifier
 from .learners.rivals import AnswerLearner as AnswerLearner
 from .learners.rivals import AnswerMemoriser as AnswerMemoriser
 from .learners.rivals import ConsistentLearner as ConsistentLearner
+from .learners.rules import RuleLearner as RuleLearner
 from .learners.stable_svc import StableSVC as StableSVC
 from .learners.tables.classifier import TableClassifier as TableClassifier
 from .learners.token_vote import MajorityVoteLearner as MajorityVoteLearner
@@ -61,16 +82,3 @@ from .planning import plan as plan
 from .results import Certificate as Certificate
 from .results import Estimate as Estimate
 from .traces import Traces as Traces
-from . import information as information
-from .learners.rules import RuleLearner as RuleLearner
-from .classes.standard import intervals as intervals, singletons as singletons, stumps as stumps, thresholds as thresholds
-from .dimensions.result import Dimension as Dimension
-from .dimensions.vc import vc_dimension as vc_dimension, dual_vc_dimension as dual_vc_dimension
-from .dimensions.littlestone import littlestone_dimension as littlestone_dimension
-from .dimensions.natarajan import natarajan_dimension as natarajan_dimension
-from .dimensions.stars import star_number as star_number, hollow_star_number as hollow_star_number, dual_helly_number as dual_helly_number, projection_number as projection_number
-from .dimensions.growth import growth_function as growth_function, is_maximum as is_maximum
-from .dimensions.rademacher import rademacher_complexity as rademacher_complexity
-from .dimensions.registry import all_dimensions as all_dimensions
-from .io.matrices import read_matrix as read_matrix
-from .io.graphs import read_graph as read_graph

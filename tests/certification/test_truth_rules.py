@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy.stats import beta
 
 import shatterproof as sp
-from shatterproof.certification.rungs import Rungs
+from shatterproof.certification.rungs import Rungs, _block_of
 from shatterproof.certification.sample import Sample
 from shatterproof.certification.schedule import climb
 from shatterproof.certification.trace_examples import TraceExamples
@@ -271,3 +271,22 @@ def test_three_examples_get_an_honest_bound():
 def test_a_bad_delta_is_refused_by_name(delta):
     with pytest.raises(sp.InputError, match=r"delta.*chance of failure"):
         sp.certify(Echo(), *echoes(10), delta=delta)
+
+
+def test_a_scheme_that_only_claims_to_be_stable_gets_no_bound():
+    class Liar(Memoriser):
+        stable_size = 3
+
+        def fit(self, prompts, chains):
+            self.kernel_ = [0]
+            return super().fit(prompts, chains)
+
+    rung = sp.certify(Liar(), *echoes(600)).certificate.candidates[0]
+    assert (rung.method, rung.error_at_most) == ("stable_compression", 1)
+
+
+@given(st.integers(1, 200), st.integers(1, 5000))
+def test_the_stable_bound_covers_a_union_over_its_blocks(most, n):
+    tested = np.sort(np.bincount(_block_of(np.arange(n), n, most)))[:-most].sum()
+    bound = sp.bounds.stable_compression(max_size=most, n=n)
+    assert bound == 1 or most * np.log(4) + tested * np.log1p(-bound) <= np.log(0.05)

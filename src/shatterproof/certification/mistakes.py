@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from shatterproof.certification.any_model import first_difference
 from shatterproof.certification.trace_examples import TraceExamples
 from shatterproof.traces import Indices, Traces
@@ -21,6 +23,28 @@ class Mistake:
     after: str  # the text just before it
     found: str  # in the trace
     expected: str  # by the model
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Conflict:
+    """Why no linear rule fits a file. A place is a line, and a position in its chain counted from 0."""
+
+    refutation: list[tuple[int, int]]  # tokens that no rule gives together
+    culprit: tuple[int, int] | None  # the token most likely to be corrupt
+    culprit_alone: bool  # whether a rule fits every other trace
+
+
+def linear_conflict(model: Any, traces: Traces) -> Conflict | None:
+    """Prove that no rule with this linear model's window fits all the traces, if that is so."""
+    from shatterproof.learners.linear import diagnose
+
+    def place(trace: int, position: int) -> tuple[int, int]:
+        return lines_of(traces, np.array([trace]))[0], int(position)
+
+    if (found := diagnose(traces, model.window)) is None:
+        return None
+    refutation, culprit = [place(*pair) for pair in found.refutation], found.culprit and place(*found.culprit)
+    return Conflict(refutation=refutation, culprit=culprit, culprit_alone=bool(found.culprit_alone))
 
 
 def lines_of(traces: Traces, indices: Indices) -> list[int]:

@@ -32,8 +32,8 @@ class Rung:
 def measure(sample: Sample, model: Any, fitted_on: Indices, method: Any, share: float, **sizes: Any) -> Rung:
     """Scan the groups that `model` was not fitted on, and apply the theorem of `method`.
 
-    Every bound on the ladder is computed here. `sizes` is a stable scheme's ``max_size`` or an encoded
-    scheme's ``side_bits``.
+    Every bound on the ladder is computed here. `sizes` is a stable scheme's ``kernel_size`` and
+    ``max_size``, or an encoded scheme's ``side_bits``.
     """
     n, k, others = len(sample), len(fitted_on), sample.others(fitted_on)
     wrong = sample.wrong_members(model, others)
@@ -48,10 +48,10 @@ def measure(sample: Sample, model: Any, fitted_on: Indices, method: Any, share: 
         bound = bounds.compression(kernel_size=k, n=n, delta=share)
     elif method == "encoded_compression":
         bound = bounds.littlestone_warmuth(kernel_size=k, n=n, delta=share, errors=errors, **sizes)
-    elif errors or k > sizes["max_size"] or sample.wrong(model, fitted_on).any():
-        bound = 1.0  # the stable bound is only for a model that fits the whole sample
     else:
-        bound = bounds.stable_compression(n=n, delta=share, **sizes)
+        k, most = sizes["kernel_size"], sizes["max_size"]
+        holds = not errors and len(np.unique(_block_of(fitted_on, n, most))) <= most
+        bound = bounds.stable_compression(max_size=most, n=n, delta=share) if holds else 1.0
     return Rung(model, replace(counts, examples=n, kernel_size=k, error_at_most=bound), fitted_on, wrong)
 
 
@@ -92,15 +92,14 @@ class Rungs:
         return measure(self.sample, found.model, found.kernel, "compression", share)
 
     def declared_scheme(self, share: float) -> Rung | None:
-        """Let the learner choose its own kernel, and certify the model rebuilt from that kernel alone."""
+        """Let the learner choose its own kernel, and certify the model that is rebuilt from it."""
         sample = self.sample
         whole = self._fit(np.arange(len(sample)))
         if whole.kernel_ is None:
             return None
         kernel = sample.ranks_of(whole.kernel_)
         if not isinstance(whole, EncodedScheme):
-            size = whole.stable_size
-            return measure(sample, self._fit(kernel), kernel, "stable_compression", share, max_size=size)
+            return self._stable(kernel, whole.stable_size, share)
         bits: str = whole.side_information_  # type: ignore[attr-defined]
         if set(bits) - {"0", "1"}:
             raise InputError("side_information_ must be a string of the characters 0 and 1.")
@@ -109,6 +108,22 @@ class Rungs:
         model = self._fresh()
         model = model.rebuild(*sample.examples.columns(model, sample.members(kernel)), bits)
         return measure(sample, model, kernel, "encoded_compression", share, side_bits=len(bits))
+
+    def _stable(self, kernel: Indices, most: int, share: float) -> Rung:
+        """Refit on the blocks that hold the kernel, and test on the others, as the theorem's proof does.
+
+        A stable scheme gives the same model again. The bound is a union over the 4^k sets of blocks, so
+        it is true even of a learner that only claims to be stable.
+        """
+        n = len(self.sample)
+        ranks = np.flatnonzero(np.isin(_block_of(np.arange(n), n, most), _block_of(kernel, n, most)))
+        sizes = {"kernel_size": len(kernel), "max_size": most}
+        return measure(self.sample, self._fit(ranks), ranks, "stable_compression", share, **sizes)
+
+
+def _block_of(ranks: Indices, n: int, max_size: int) -> Indices:
+    """Cut `n` ranks into twice `max_size` blocks that are as nearly equal as can be."""
+    return ranks * min(2 * max_size, n) // n
 
 
 def _is_hopeless(model: Any, kernel: Indices) -> bool:

@@ -12,9 +12,9 @@ from shatterproof.certification.certified import Certified, current_versions
 from shatterproof.certification.certify import certificate_of, certify_sample, examples_for
 from shatterproof.certification.examples import Examples
 from shatterproof.certification.rungs import measure
+from shatterproof.certification.sameness import same_model
 from shatterproof.certification.sample import Sample, choose_seed
 from shatterproof.certification.scoring import Score, Scoring
-from shatterproof.learners.base import Savable
 from shatterproof.results import Certificate
 
 
@@ -82,7 +82,7 @@ def verify_examples(saved: Certified, examples: Examples, *, groups: ArrayLike |
 
 
 def _differences(saved: Certified, replayed: Certified, sample: Sample) -> Iterator[str]:
-    if not _same_model(saved.model, replayed.model, sample):
+    if not same_model(saved.model, replayed.model):
         yield "the saved model is not the one that the replayed fit gives"
     if not np.array_equal(saved.fitted_on, replayed.fitted_on):
         yield f"the model was fitted on other {sample.unit}s than the replay picks"
@@ -94,15 +94,6 @@ def _differences(saved: Certified, replayed: Certified, sample: Sample) -> Itera
         yield "the saved fingerprints of the examples are not those of the data"
     if (saved.learned, len(saved.wrong)) != (replayed.learned, len(replayed.wrong)):
         yield "the saved list of wrong examples, or whether the task was learned, differs from the replay's"
-
-
-def _same_model(saved: Any, replayed: Any, sample: Sample) -> bool:
-    if not isinstance(saved, Savable):
-        everyone = np.arange(len(sample))
-        return np.array_equal(sample.wrong_members(saved, everyone), sample.wrong_members(replayed, everyone))
-    (facts, arrays), (other_facts, other_arrays) = saved.to_state(), replayed.to_state()
-    same_names = facts == other_facts and arrays.keys() == other_arrays.keys()
-    return same_names and all(np.array_equal(arrays[name], other_arrays[name]) for name in arrays)
 
 
 def _claim_differences(saved: Certificate, derived: Certificate) -> Iterator[str]:
@@ -128,6 +119,8 @@ def _rescan(saved: Certified, sample: Sample, changed: str) -> Verification:
         return Verification((f"the rungs' shares of delta sum to more than {claim.delta}",))
     fitted_on = np.arange(len(saved.fitted_on)) if winner.method == "holdout" else saved.fitted_on
     sizes = {name: size for name, size in winner.as_dict().items() if name in ("max_size", "side_bits")}
+    if winner.method == "stable_compression":
+        sizes["kernel_size"] = winner.kernel_size
     rescanned = measure(sample, saved.model, fitted_on, winner.method, winner.delta, **sizes).candidate
     candidates = [rescanned if candidate is winner else candidate for candidate in claim.candidates]
     derived = certificate_of(sample, saved.model, candidates, claim.delta)

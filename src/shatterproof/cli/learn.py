@@ -17,8 +17,6 @@ from shatterproof.cli.common import (
 from shatterproof.cli.trace_options import AnswerAfter, ChainField, PromptField, Sep, Show, Skip, shown
 from shatterproof.errors import InputError, about_file
 
-_DEFAULT_TASK, _DEFAULT_EXAMPLES = "addition", 10_000
-
 
 def learn(
     traces: File | None = None,
@@ -70,7 +68,7 @@ def learn(
     """
     from shatterproof.bounds.checks import check_certificate_delta
     from shatterproof.certification.certify import certify_examples
-    from shatterproof.certification.mistakes import find_mistakes, lines_of
+    from shatterproof.certification.mistakes import find_mistakes, linear_conflict, lines_of
     from shatterproof.certification.sample import choose_seed
     from shatterproof.certification.scoring import Scoring
     from shatterproof.certification.trace_examples import TraceExamples
@@ -78,51 +76,42 @@ def learn(
     from shatterproof.io.models import save
     from shatterproof.io.trace_source import TraceSource
     from shatterproof.io.traces import Reading
-    from shatterproof.learners.choices import named_learner
-    from shatterproof.report.traces import learned_text, mistakes_text, sample_text, write_trace_report
+    from shatterproof.learners.choices import check_traces, named_learner
+    from shatterproof.report import traces as words
 
     check_certificate_delta(delta)
     check_requirement(require)
     check_outputs([out, report], [traces])
-    seed, scoring = choose_seed(seed), Scoring(answer_after)
-    unfitted = named_learner(learner, window=window, tokens=tokens)
+    if traces is None and task is None and (out is not None or require is not None):
+        raise InputError("--out and --require need a file of traces, or a built-in task named by --task.")
     reading = Reading(
         sep=sep, prompt_field=prompt_field, chain_field=chain_field, encoding=encoding, skip=skip
     )
-    if traces is not None:
-        if task is not None or examples is not None:
-            raise InputError("--task and --examples draw a built-in task: give them or a file, not both.")
-        source, origin = TraceSource(reading=reading), f"from {display_name(traces)}"
-    elif task is None and (out is not None or require is not None):
-        raise InputError("--out and --require need a file of traces, or a built-in task named by --task.")
-    elif reading != Reading():
-        raise InputError("the options that say how to read a file need a file of traces.")
-    else:
-        count = _DEFAULT_EXAMPLES if examples is None else examples
-        source = TraceSource(task=_DEFAULT_TASK if task is None else task, examples=count)
-        origin = f"drawn independently from the built-in task {source.task!r}"
+    source, seed = TraceSource.of(traces, reading, task, examples), choose_seed(seed)
+    unfitted, scoring = named_learner(learner, window=window, tokens=tokens), Scoring(answer_after)
 
-    data = source.read(traces, seed)
+    data, origin = source.read(traces, seed), source.origin(traces)
     with about_file(traces and display_name(traces)):
+        check_traces(learner, data)
         result = certify_examples(
             unfitted, TraceExamples(data, scoring), delta=delta, seed=seed, method=method
         )
     result = replace(result, source=source.as_dict())
-    mistakes = find_mistakes(result.model, data, result.wrong[: shown(show, result.learned)])
     if out is not None:
         save(result, out)
     if report is not None:
-        write_trace_report(report, result, data, origin, replay_command(seed))
+        words.write_trace_report(report, result, data, origin, replay_command(seed))
 
+    mistakes = find_mistakes(result.model, data, result.wrong[: shown(show, result.learned)])
     facts = result.as_dict() | {
         "layout": data.layout,
         "rule": result.model.describe(),
         "wrong_lines": lines_of(data, result.wrong),
         "mistakes": list(map(asdict, mistakes)),
     }
-    text = [
-        sample_text(data, origin),
-        learned_text(result),
-        mistakes_text(mistakes, len(result.wrong), len(data)),
-    ]
+    text = [words.sample_text(data, origin), words.learned_text(result)]
+    text.append(words.mistakes_text(mistakes, len(result.wrong), len(data)))
+    if learner == "linear" and len(result.wrong) and (conflict := linear_conflict(result.model, data)):
+        facts |= asdict(conflict)
+        text.append(words.conflict_text(conflict))
     return finish_certificate(result.certificate, facts if as_json else text, require, saved=[out, report])

@@ -1,10 +1,11 @@
 """``shatterproof test``."""
 
-from dataclasses import asdict
+from typing import Any
 
-from shatterproof.cli.common import AsJson, Delta, File, Require, check_requirement, finish_certificate
-from shatterproof.cli.trace_options import AnswerAfter, ChainField, PromptField, Sep, Show, shown
-from shatterproof.errors import about_file
+from shatterproof.cli.common import AsJson, Delta, File, Require, check_requirement
+from shatterproof.cli.table_options import By, DecimalMark, Group, Mismatches, Sheet, Where
+from shatterproof.cli.trace_options import AnswerAfter, ChainField, PromptField, Sep, Show
+from shatterproof.errors import InputError
 
 
 def test(
@@ -21,6 +22,12 @@ def test(
     encoding: str | None = None,
     skip: int | None = None,
     show: Show = None,
+    by: By = None,
+    where: Where = (),
+    group: Group = None,
+    mismatches: Mismatches = False,
+    sheet: Sheet = None,
+    decimal: DecimalMark = None,
     as_json: AsJson = False,
 ) -> int:
     """Certify a saved model on new data, such as longer inputs or next month's table.
@@ -39,29 +46,26 @@ def test(
         The number of lines above the first record, such as a title.
     """
     from shatterproof.bounds.checks import check_certificate_delta
-    from shatterproof.certification.evaluation import evaluate_saved
-    from shatterproof.certification.mistakes import find_mistakes
-    from shatterproof.certification.trace_examples import TraceExamples
-    from shatterproof.io.files import display_name
+    from shatterproof.cli.trace_test import run_trace_test
     from shatterproof.io.models import load
-    from shatterproof.io.saved_data import read_saved_data
-    from shatterproof.report.certificates import evaluation_text
-    from shatterproof.report.traces import mistakes_text, other_counts_text, sample_text
+    from shatterproof.io.trace_source import is_of_traces
 
     check_certificate_delta(delta)
     check_requirement(require)
     saved = load(model)
-    reading = {"sep": sep, "prompt_field": prompt_field, "chain_field": chain_field, "encoding": encoding}
-    with about_file(display_name(data)):
-        read = read_saved_data(saved, data, answer_after=answer_after, skip=skip, **reading)
-        result = evaluate_saved(saved, read.examples, delta=delta, groups=read.groups)
+    shared: dict[str, Any] = dict(delta=delta, require=require, as_json=as_json, encoding=encoding)
+    for_traces: dict[str, Any] = dict(
+        answer_after=answer_after, prompt_field=prompt_field, chain_field=chain_field, skip=skip, show=show
+    )
+    for_tables: dict[str, Any] = dict(
+        by=by, where=where, group=group, mismatches=mismatches, sheet=sheet, decimal=decimal
+    )
+    for name, value in (for_tables if is_of_traces(saved) else for_traces).items():
+        if value:
+            kind = "traces" if is_of_traces(saved) else "a table"
+            raise InputError(f"--{name.replace('_', '-')} does not apply: the model was learned from {kind}.")
+    if is_of_traces(saved):
+        return run_trace_test(saved, data, sep=sep, **shared, **for_traces)
+    from shatterproof.cli.table_test import run_table_test
 
-    facts = result.as_dict() | {"wrong_lines": read.lines[result.wrong].tolist()}
-    text = [evaluation_text(result, read.examples.unit), *other_counts_text(result.other_counts)]
-    if isinstance(read.examples, TraceExamples):
-        traces = read.examples.traces
-        mistakes = find_mistakes(saved.model, traces, result.wrong[: shown(show, result.learned)])
-        facts["mistakes"] = list(map(asdict, mistakes))
-        text.insert(0, sample_text(traces, f"from {display_name(data)}"))
-        text.append(mistakes_text(mistakes, len(result.wrong), len(traces)))
-    return finish_certificate(result.certificate, facts if as_json else text, require)
+    return run_table_test(saved, data, separator=sep, **shared, **for_tables)

@@ -1,7 +1,7 @@
 """``shatterproof verify``."""
 
 from shatterproof.cli.common import ANSWER_IS_NO, DONE, AsJson, File, print_json, print_text
-from shatterproof.errors import about_file
+from shatterproof.errors import InputError, about_file
 
 
 def verify(model: File, data: File | None = None, /, *, as_json: AsJson = False) -> int:
@@ -14,17 +14,26 @@ def verify(model: File, data: File | None = None, /, *, as_json: AsJson = False)
     data
         The file that it was certified on, in any order. A model of a built-in task needs none.
     """
+    from shatterproof.certification.examples import Examples
     from shatterproof.certification.verify import verify_examples
     from shatterproof.io.files import display_name
     from shatterproof.io.models import load
-    from shatterproof.io.saved_data import read_saved_data
+    from shatterproof.io.trace_source import is_of_traces, saved_traces
     from shatterproof.report.certificates import verification_text
 
     saved = load(model)
+    examples: Examples
     with about_file(display_name(model if data is None else data)):
-        read = read_saved_data(saved, data)
+        if is_of_traces(saved):
+            examples, groups = saved_traces(saved, data), None
+        elif data is None:
+            raise InputError("name the table that the model was certified on.")
+        else:
+            from shatterproof.io.table_source import TableSource
+
+            examples, groups, _ = TableSource.saved_in(saved).examples(data)
     with about_file(display_name(model)):
-        verification = verify_examples(saved, read.examples, groups=read.groups)
+        verification = verify_examples(saved, examples, groups=groups)
     if as_json:
         print_json(verification.as_dict())
     else:

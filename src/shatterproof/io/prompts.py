@@ -22,7 +22,7 @@ def read_prompts(path: PathLike, reading: Reading, scope: Scope, trained: Readin
     if not isinstance(records, str):
         if reading.prompt_field is None and trained.prompt_field and records.has(trained.prompt_field):
             reading = replace(reading, prompt_field=trained.prompt_field)
-        return list(column_texts(records, prompt_column(records, reading, name), name))
+        return list(column_texts(records, prompt_column(records, reading)))
     if reading.sep is None and trace_text.has_blocks(records):
         return [framed(prompt, scope) for prompt in trace_text.split_blocks(records, name).prompts]
     lines = [line for line in records.split("\n") if line.strip()]

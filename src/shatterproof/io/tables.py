@@ -46,6 +46,7 @@ class Table:
     lines: Indices  # each row's first line, or its number from 1 where a file has no lines
     header: bool
     width: int  # counting the empty, unnamed columns that `columns` leaves out
+    has_nulls: bool  # whether a missing cell differs from empty text, as in JSON and Parquet
     _database: duckdb.DuckDBPyConnection
     _cells: dict[str, str]  # each column's name in the database
     _rows: Indices | None = None  # the database's rows that `select` kept
@@ -191,9 +192,9 @@ def read_table(
     name = display_name(path)
     contents = read_bytes(path) if contents is None else contents
     with tempfile.TemporaryDirectory(prefix="shatterproof-") as folder, _interruptible():
-        store = Store(folder, name)
+        store, has_nulls = Store(folder, name), False
         if contents.startswith(_PARQUET) and b"\0" in contents:
-            loaded, header = load_parquet(store, contents), True
+            loaded, has_nulls = load_parquet(store, contents), True
         elif contents.startswith(_WORKBOOKS):
             loaded = load_spreadsheet(store, contents, header, sheet)
         else:
@@ -203,13 +204,13 @@ def read_table(
             line_count = store.write(text)
             del text, found
             if is_json:
-                loaded, header = load_json(store, line_count, is_array), True
+                loaded, has_nulls = load_json(store, line_count, is_array), True
             else:
                 loaded = load_delimited(store, line_count, header, separator)
-    return _table_of(store, loaded, header)
+    return _table_of(store, loaded, header or has_nulls, has_nulls)
 
 
-def _table_of(store: Store, loaded: Loaded, header: bool) -> Table:
+def _table_of(store: Store, loaded: Loaded, header: bool, has_nulls: bool) -> Table:
     if not len(loaded.lines):
         raise InputError("the table has a header but no rows.", file=store.name)
     names = [name.strip() if header else "" for name in loaded.names]
@@ -218,7 +219,7 @@ def _table_of(store: Store, loaded: Loaded, header: bool) -> Table:
         filled = f"SELECT 1 FROM cells WHERE trim(c{place}) <> '' LIMIT 1"
         if name or (not header and place < len(names) - 1) or store.database.execute(filled).fetchall():
             cells[name or (f"unnamed {place + 1}" if header else str(place + 1))] = f"c{place}"
-    return Table(store.name, list(cells), loaded.lines, header, len(names), store.database, cells)
+    return Table(store.name, list(cells), loaded.lines, header, len(names), has_nulls, store.database, cells)
 
 
 def _distinct(names: Sequence[str]) -> Iterator[str]:

@@ -87,7 +87,7 @@ def open_records(path: PathLike, reading: Reading, known_field: str | None = Non
 def traces_in(records: "Table | str", reading: Reading, name: str) -> Traces:
     """Split each record of an opened file into its prompt and its chain."""
     if not isinstance(records, str):
-        traces = _table_traces(records, reading, name)
+        traces = _table_traces(records, reading)
     elif reading.sep is None and trace_text.has_blocks(records):
         traces = trace_text.split_blocks(records, name)
     elif (sep := reading.sep if reading.sep is not None else trace_text.find_separator(records)) is not None:
@@ -102,36 +102,34 @@ def traces_in(records: "Table | str", reading: Reading, name: str) -> Traces:
     return traces
 
 
-def prompt_column(table: "Table", reading: Reading, name: str) -> str:
+def prompt_column(table: "Table", reading: Reading) -> str:
     """Return the column that holds prompts."""
     if reading.prompt_field is not None:
         return table.find(reading.prompt_field)
     present = _lower_names(table)
     paired = [prompt for prompt, chain in FIELD_PAIRS if {prompt, chain} <= present]
     if not (found := paired or [prompt for prompt, _ in FIELD_PAIRS if prompt in present]):
-        raise _no_column("prompt", table, name)
+        raise _no_column("prompt", table)
     return table.find(found[0])
 
 
-def column_texts(table: "Table", column: str, name: str) -> Texts:
+def column_texts(table: "Table", column: str, may_be_empty: bool = True) -> Texts:
     """Return a column's cells, refusing a record that lacks the field."""
     cells = table.texts(column)
-    if None in cells:
-        raise InputError(
-            f"the record has no {column!r}.", file=name, line=int(table.lines[cells.index(None)])
-        )
-    return Texts.of(cells)  # type: ignore[arg-type]
+    if None in cells and (table.has_nulls or not may_be_empty):
+        raise table.error(cells.index(None), f"the record has no {column!r}.")
+    return Texts.of([cell or "" for cell in cells])
 
 
-def _table_traces(table: "Table", reading: Reading, name: str) -> Traces:
-    prompt, present = prompt_column(table, reading, name), _lower_names(table)
+def _table_traces(table: "Table", reading: Reading) -> Traces:
+    prompt, present = prompt_column(table, reading), _lower_names(table)
     chains = [chain for _, chain in sorted(FIELD_PAIRS, key=lambda pair: pair[0] != prompt.strip().lower())]
     if not (chain := reading.chain_field or next((chain for chain in chains if chain in present), None)):
-        raise _no_column("chain", table, name)
+        raise _no_column("chain", table)
     if (chain := table.find(chain)) == prompt:
-        raise InputError(f"the column {chain!r} cannot be both the prompt and the chain.", file=name)
+        raise InputError(f"the column {chain!r} cannot be both the prompt and the chain.", file=table.name)
     layout = f"the prompt is the field {prompt!r} and the chain is {chain!r}"
-    return Traces(column_texts(table, prompt, name), column_texts(table, chain, name), table.lines, layout)
+    return Traces(column_texts(table, prompt), column_texts(table, chain, False), table.lines, layout)
 
 
 def _is_table(text: str, known_field: str | None) -> bool:
@@ -151,8 +149,8 @@ def _lower_names(table: "Table") -> set[str]:
     return {column.strip().lower() for column in table.columns}
 
 
-def _no_column(role: str, table: "Table", name: str) -> InputError:
+def _no_column(role: str, table: "Table") -> InputError:
     columns = ", ".join(map(repr, table.columns[:20]))
     return InputError(
-        f"no column is known to hold the {role}s. Name one of {columns} with --{role}-field.", file=name
+        f"no column is known to hold the {role}s. Name one of {columns} with --{role}-field.", file=table.name
     )

@@ -2,6 +2,7 @@
 
 from shatterproof.errors import InputError, unknown_name
 from shatterproof.learners.base import TraceLearner
+from shatterproof.traces import Traces
 
 LEARNERS = ("rules", "linear", "window")
 
@@ -27,3 +28,11 @@ def named_learner(name: str, *, window: int | None = None, tokens: str = "charac
     from shatterproof.learners.window import WindowLearner, default_estimator
 
     return WindowLearner(default_estimator(), window)
+
+
+def check_traces(name: str, traces: Traces) -> None:
+    """Refuse a whole file that the named learner cannot read, wherever in it the fault lies."""
+    if name == "linear":
+        from shatterproof.learners.linear import require_bits
+
+        require_bits(traces)

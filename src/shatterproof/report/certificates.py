@@ -65,11 +65,12 @@ def too_few_text(certificate: Certificate, examples: int) -> str | None:
     """Say how many examples a useful bound would take, if the sample is too small for one."""
     share = max(candidate.delta for candidate in certificate.candidates)
     needed = ceil(log(share) / log(1 - _USEFUL_ERROR))
-    if examples >= 2 * needed or certificate.error_at_most <= _USEFUL_ERROR:
+    fitted = certificate.winner.trained_on != 0
+    if examples >= (2 if fitted else 1) * needed or certificate.error_at_most <= _USEFUL_ERROR:
         return None
     return (
         f"The sample is small: even with no mistake, a bound of {_USEFUL_ERROR} takes {needed:,} "
-        f"{certificate.unit}s to test on, besides any to learn from."
+        f"{certificate.unit}s to test on{', besides any to learn from' if fitted else ''}."
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from shatterproof.certification.certified import Certified
-from shatterproof.certification.mistakes import Mistake, lines_of
+from shatterproof.certification.mistakes import Conflict, Mistake, lines_of
 from shatterproof.certification.scope import Scope
 from shatterproof.certification.trace_examples import TraceExamples
 from shatterproof.io.files import PathLike
@@ -12,6 +12,7 @@ from shatterproof.report.certificates import certified_text
 from shatterproof.report.terminal import paragraph, quoted, table
 from shatterproof.traces import Traces
 
+_LISTED_PLACES = 20
 _FAILED_RULE_LINES = 12  # shown of a rule that did not learn
 
 
@@ -53,6 +54,21 @@ def mistakes_text(mistakes: Sequence[Mistake], wrong: int, total: int) -> str:
     rows = ([m.line, repr(m.after), _token(m.found), _token(m.expected)] for m in mistakes)
     listed = "\n" + table(["line", "after", "the trace has", "the rule expects"], rows) if mistakes else ""
     return f"Wrong lines: {wrong:,} of {total:,}{more}.{listed}"
+
+
+def conflict_text(conflict: Conflict) -> str:
+    """Give the proof that no linear rule fits, and the token to look at first."""
+    places = ", ".join(map(str, conflict.refutation[:_LISTED_PLACES]))
+    if (unlisted := len(conflict.refutation) - _LISTED_PLACES) > 0:
+        places += f" and {unlisted} more, which --json lists"
+    remarks = [f"No linear rule gives all these tokens, as (line, position in the chain from 0): {places}."]
+    if conflict.culprit is None:
+        remarks.append("No few traces are to blame: the rule is not linear, or needs a longer window.")
+    else:
+        remarks.append("The likely culprit is line {}, position {}.".format(*conflict.culprit))
+    if conflict.culprit_alone:
+        remarks.append("A rule fits all the other lines.")
+    return paragraph(" ".join(remarks))
 
 
 def chains_text(chains: Sequence[str]) -> str:
