@@ -53,13 +53,11 @@ def test(
     check_certificate_delta(delta)
     check_requirement(require)
     saved = load(model)
-    shared: dict[str, Any] = dict(delta=delta, require=require, as_json=as_json, encoding=encoding)
-    for_traces: dict[str, Any] = dict(
-        answer_after=answer_after, prompt_field=prompt_field, chain_field=chain_field, skip=skip, show=show
-    )
-    for_tables: dict[str, Any] = dict(
-        by=by, where=where, group=group, mismatches=mismatches, sheet=sheet, decimal=decimal
-    )
+    shared: dict[str, Any] = {"delta": delta, "require": require, "as_json": as_json, "encoding": encoding}
+    for_traces: dict[str, Any] = {"prompt_field": prompt_field, "chain_field": chain_field, "skip": skip}
+    for_traces |= {"answer_after": answer_after, "show": show}
+    for_tables: dict[str, Any] = {"by": by, "where": where, "group": group, "mismatches": mismatches}
+    for_tables |= {"sheet": sheet, "decimal": decimal}
     for name, value in (for_tables if is_of_traces(saved) else for_traces).items():
         if value:
             kind = "traces" if is_of_traces(saved) else "a table"
