@@ -122,6 +122,7 @@ def test_a_missing_prediction_is_wrong(cli, log):
         ),
         ([*right_below(70, range(99)), ("", 1)], "", "b.csv, line 101: the id in 'id' is missing"),
         ([*right_below(70, range(99)), (99, "")], "", "b.csv, line 101: the verdict in 'ok' is missing"),
+        ([(float(item), 1) for item in range(100)], "", "written alike, and that log's first is '0.0'"),
         (right_below(70), "--where id=200", "selects no row"),
         (right_below(70), "--correct okk", "Did you mean 'ok'"),
         (right_below(70), "--delta 0.95", "chance of failure"),

@@ -58,11 +58,7 @@ def compare_logs(
     gives the groups and slices. `tables` may be a generator: only two are held at a time.
     """
     check_certificate_delta(delta)
-    if (
-        not (correct or predicted)
-        or bool(predicted) != (target is not None)
-        or (answer_after and not predicted)
-    ):
+    if not (correct or predicted) or (predicted and target is None) or (answer_after and not predicted):
         raise InputError("give --correct, or --target and --predicted, which --answer-after needs.")
 
     def mark(table: Table, column: str) -> Marks:
@@ -108,7 +104,7 @@ class _Join:
             raise self._difference(other)
         rows = np.empty_like(order)
         rows[own_order] = order
-        if not self.may_repeat:
+        if (keys[1:] != keys[:-1]).all():  # within a group, which row is which is unknown
             for column in filter(other.has, self.shared):
                 self._refuse_other_cells(other, rows, column)
         return rows
@@ -140,11 +136,15 @@ class _Join:
         if row >= len(self.first):
             table, lacking, row = other, self.first, row - len(self.first)
         found = f"is in {here} rows here and {there} in" if here and there else "is not in"
+        advice = (
+            "Every model needs a result for every item: leaving out those that one lacks could favour it."
+        )
+        if not (own * theirs).any():
+            advice = f"Ids must be written alike, and that log's first is {lacking.cell(self.ids, 0)!r}."
         return table.error(
             row,
             f"the {self.ids} {table.cell(self.ids, row)!r} {found} {lacking.name}; in all, the logs "
-            f"differ on {(own != theirs).sum():,} of {len(distinct):,} ids. Every model needs a result for "
-            "every item: leaving out those that one lacks could favour it.",
+            f"differ on {(own != theirs).sum():,} of {len(distinct):,} ids. {advice}",
         )
 
     def _refuse_other_cells(self, other: Table, rows: Indices, column: str) -> None:
