@@ -1,4 +1,5 @@
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -6,6 +7,8 @@ import pytest
 from hypothesis import settings
 
 from shatterproof.cli.app import main
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # spinning threads crawl beside other test workers
 
 settings.register_profile("seeded", deadline=None, derandomize=True, database=None)
 settings.load_profile("seeded")

@@ -70,7 +70,7 @@ def test_every_layout_gives_the_same_traces_however_it_is_saved(read, layout, sa
         ("IN: a=b OUT: c", "IN: a=b OUT:", " c"),
         ("in: a=b out: c", "in: a=b out:", " c"),
         ("a=b\tc=d", "a=b\t", "c=d"),
-        ("a=b\t\t", "a=", "b\t\t"),
+        ("a=b \t\t", "a=", "b"),
     ],
 )
 def test_the_first_separator_that_records_have_ends_the_prompt(read, text, prompt, chain):
@@ -108,6 +108,14 @@ def test_options_name_what_cannot_be_found(read):
     assert read(delimited(["x", "y"]), prompt_field="x", chain_field="y").chains == CHAINS
     assert read(TEXT.encode("cp1252"), encoding="windows-1252").prompts == PROMPTS
     assert read("Sums\n" + TEXT, skip=1).lines.tolist() == [2, 3, 4, 5]
+
+
+def test_padding_is_not_part_of_a_record(read):
+    padded = read(BLOCKS.replace("\n", " \n"))
+    assert (padded.prompts, padded.chains) == (read(BLOCKS).prompts, read(BLOCKS).chains)
+    assert "less the spaces" in padded.layout
+    assert read("prompt, chain\n1=, 1\n").chains == ["1"]
+    assert read("prompt,chain\n1=, 1\n").chains == [" 1"]
 
 
 def test_an_empty_cell_is_an_empty_prompt(read):

@@ -43,16 +43,18 @@ class Scope:
         """Say in what ways the prompts of `other` go beyond these limits."""
         ways = []
         if other.longest_word > self.longest_word:
-            ways.append(f"a number or word of {other.longest_word} characters (at most {self.longest_word})")
+            ways.append(
+                f"a number or word of {other.longest_word} characters, not {self.longest_word} at most"
+            )
         if other.longest > self.longest or other.shortest < self.shortest:
             length = other.longest if other.longest > self.longest else other.shortest
-            ways.append(f"a length of {length} ({self.shortest} to {self.longest})")
+            ways.append(f"a length of {length}, not {self.shortest} to {self.longest}")
         if unseen := sorted(set(other.characters) - set(self.characters)):
-            ways.append(f"the characters {''.join(unseen[:20])!r} (never)")
+            ways.append(f"the unseen characters {''.join(unseen[:20])!r}")
         if not other.opening.startswith(self.opening):
-            ways.append(f"another start (always {self.opening!r})")
+            ways.append(f"another start than {self.opening!r}")
         if not other.ending.endswith(self.ending):
-            ways.append(f"another end (always {self.ending!r})")
+            ways.append(f"another end than {self.ending!r}")
         return ways
 
 

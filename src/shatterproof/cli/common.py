@@ -16,7 +16,7 @@ DONE, ANSWER_IS_NO, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 ARGUMENTS = ContextVar[Sequence[str]]("ARGUMENTS")  # of the command that is running
 
-File = Annotated[str, Parameter(allow_leading_hyphen=True)]  # "-" is standard input
+File = str  # "-" is standard input
 AsJson = Annotated[bool, Parameter(name="--json", help="Print one JSON object instead of text.")]
 Delta = Annotated[float, Parameter(help="The chance that the certificate is false: 0.05 for 95% confidence.")]
 Seed = Annotated[

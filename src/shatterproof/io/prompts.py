@@ -24,7 +24,7 @@ def read_prompts(path: PathLike, reading: Reading, scope: Scope, trained: Readin
             reading = replace(reading, prompt_field=trained.prompt_field)
         return list(column_texts(records, prompt_column(records, reading)))
     if reading.sep is None and trace_text.has_blocks(records):
-        return [framed(prompt, scope) for prompt in trace_text.split_blocks(records, name).prompts]
+        return [framed(prompt, scope) for prompt in trace_text.split_text(records, None, name).prompts]
     lines = [line for line in records.split("\n") if line.strip()]
     sep = (
         reading.sep

@@ -1,6 +1,7 @@
 """Traces in plain text: one record a line, or records of several lines that start with ``Input:``."""
 
 import re
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -32,7 +33,19 @@ def has_blocks(text: str) -> bool:
     return any(map(_INPUT.match, first_lines(text, 20))) and bool(_TARGET.search(text))
 
 
-def split_lines(text: str, sep: str, name: str) -> Traces:
+def split_text(text: str, sep: str | None, name: str) -> Traces:
+    """Split records at `sep`, or as the text itself shows. Spaces that pad the ends of lines are left out."""
+    in_blocks = sep is None and has_blocks(text)
+    if not in_blocks and sep is None and (sep := find_separator(text)) is None:
+        raise _no_usual_separator(text, name)
+    padding = "".join({" ", "\t"} - set((sep or "")[-1:]))
+    if padded := any(f"{space}\n" in text or text.endswith(space) for space in padding):
+        text = "\n".join(line.rstrip(padding) for line in text.split("\n"))
+    traces = _split_blocks(text, name) if sep is None else _split_lines(text, sep, name)
+    return replace(traces, layout=traces.layout + ", less the spaces that end lines") if padded else traces
+
+
+def _split_lines(text: str, sep: str, name: str) -> Traces:
     """Split each line that is not blank after its first `sep`."""
     if not sep or "\n" in sep:
         raise InputError(f"--sep {sep!r} must be some text within a line.")
@@ -52,7 +65,7 @@ def split_lines(text: str, sep: str, name: str) -> Traces:
     return Traces(whole.cut(starts, splits), whole.cut(splits, stops), np.flatnonzero(filled) + 1, layout)
 
 
-def no_separator(text: str, name: str) -> InputError:
+def _no_usual_separator(text: str, name: str) -> InputError:
     """Return the error for a text whose records have none of the usual separators."""
     lines = (
         line for line in _FILLED_LINE.finditer(text) if not any(s in line[0].strip() for s in SEPARATORS)
@@ -62,7 +75,7 @@ def no_separator(text: str, name: str) -> InputError:
     return _no_separator(line[0], "('||', 'OUT:', a tab or '=') that most records share", name, number, True)
 
 
-def split_blocks(text: str, name: str) -> Traces:
+def _split_blocks(text: str, name: str) -> Traces:
     """Split each record, from one ``Input:`` to the next, after its ``Target:``."""
     whole = Texts.of([text])
     line_ends = np.flatnonzero(whole.tokens == ord("\n"))

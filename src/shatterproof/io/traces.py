@@ -88,12 +88,8 @@ def traces_in(records: "Table | str", reading: Reading, name: str) -> Traces:
     """Split each record of an opened file into its prompt and its chain."""
     if not isinstance(records, str):
         traces = _table_traces(records, reading)
-    elif reading.sep is None and trace_text.has_blocks(records):
-        traces = trace_text.split_blocks(records, name)
-    elif (sep := reading.sep if reading.sep is not None else trace_text.find_separator(records)) is not None:
-        traces = trace_text.split_lines(records, sep, name)
     else:
-        raise trace_text.no_separator(records, name)
+        traces = trace_text.split_text(records, reading.sep, name)
     lengths = traces.prompts.lengths + traces.chains.lengths
     assert traces.lines is not None
     if lengths.max(initial=0) > MAX_RECORD:
@@ -118,7 +114,8 @@ def column_texts(table: "Table", column: str, may_be_empty: bool = True) -> Text
     cells = table.texts(column)
     if None in cells and (table.has_nulls or not may_be_empty):
         raise table.error(cells.index(None), f"the record has no {column!r}.")
-    return Texts.of([cell or "" for cell in cells])
+    padding = " " if table.spaced and column != table.columns[0] else ""
+    return Texts.of([(cell or "").removeprefix(padding) for cell in cells])
 
 
 def _table_traces(table: "Table", reading: Reading) -> Traces:

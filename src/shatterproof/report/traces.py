@@ -82,7 +82,7 @@ def uncovered_text(trained: Scope, given: Scope) -> str | None:
         return None
     return paragraph(
         "The certificate does not cover these prompts: it covers only prompts like those that the model was "
-        f"trained on. They have {'; '.join(ways)}. The brackets say what the training prompts had."
+        f"trained on. These have {'; '.join(ways)}."
     )
 
 
