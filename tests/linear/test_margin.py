@@ -62,7 +62,7 @@ def test_exact_pivots_reach_the_same_answer_from_any_start():
     for _ in range(60):
         rows = random_rows(rng, "bits").astype(np.int8)
         start = rng.integers(0, len(rows), rng.integers(0, 9))
-        pool = ExactPool(start, rows[start], 10**12)
+        pool = ExactPool(start, rows[start], 10**12, lambda: None)
         pool.add(np.arange(len(rows)), rows)
         check(rows, pool.outcome)
 
@@ -88,6 +88,10 @@ def test_a_gap_of_one_float_is_separated():
     outcome = minimum_norm(rows)
     assert isinstance(outcome, Optimum)
     check(rows, outcome)
+
+
+def test_a_separator_too_long_for_floats_is_still_found():
+    assert minimum_norm([[2.0**-1070]]).separator.numerators == (2**1070,)
 
 
 def test_a_spent_budget_claims_nothing():

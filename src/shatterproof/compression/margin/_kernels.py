@@ -15,9 +15,12 @@ from numba.extending import intrinsic as _intrinsic
 
 LANES = 8  # rows are padded with zeros to a multiple of this
 SETTLED, UNFINISHED, STUCK = range(3)
+_REPRICE = 8  # pivots between looks at the whole pool; in between, only violated rows are priced
 _LEAST_RESIDUAL = 1e-22  # the square of a margin below which floats see only their own rounding
 
 intrinsic: Callable[..., Callable[..., Any]] = _intrinsic  # or callers would owe it a typing context
+kernel = njit(cache=True, nogil=True, error_model="numpy")
+helper = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)  # only kernels may call it
 
 
 def padded(length: int) -> int:
@@ -55,7 +58,7 @@ def dot(_: Any, matrix: Any, row: Any, vector: Any, start: Any) -> Any:
     return types.float64(matrix, types.intp, vector, types.intp), build
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def multiply(matrix: Any, vector: Any) -> Any:
     """Return ``matrix @ vector``."""
     result = np.empty(len(matrix))
@@ -64,20 +67,20 @@ def multiply(matrix: Any, vector: Any) -> Any:
     return result
 
 
-@njit(cache=True, nogil=True)
+@helper
 def add_multiple(target: Any, factor: float, source: Any) -> None:
     """Do ``target += factor * source``."""
     for j in range(len(target)):
         target[j] += factor * source[j]
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _rotate(upper: Any, lower: Any, cosine: float, sine: float) -> None:
     for j in range(len(upper)):
         upper[j], lower[j] = cosine * upper[j] + sine * lower[j], cosine * lower[j] - sine * upper[j]
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _append_column(qt: Any, r: Any, size: int, column: Any, work: Any) -> bool:
     """Extend the factorisation by a Householder reflection. Return whether the column was independent."""
     inside = outside = 0.0
@@ -101,7 +104,7 @@ def _append_column(qt: Any, r: Any, size: int, column: Any, work: Any) -> bool:
     return True
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _delete_column(qt: Any, r: Any, size: int, k: int) -> None:
     """Close the gap in `r`, and make it triangular again by Givens rotations."""
     for i in range(size):
@@ -115,20 +118,20 @@ def _delete_column(qt: Any, r: Any, size: int, k: int) -> None:
         _rotate(qt[i], qt[i + 1], cosine, sine)
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _restore_signs(qt: Any, r: Any, basis: Any, weights: Any, size: int, target: Any) -> int:
     """Move towards the least-squares weights, dropping each row whose weight reaches zero on the way."""
     while True:
         target[:] = 0.0
         for i in range(size - 1, -1, -1):
             target[i] = (qt[i, len(qt) - 1] - dot(r, i, target, i - i % LANES)) / r[i, i]
-        step, leaving = 1.0, -1
+        step, leaving = 1.0, size
         for i in range(size):
             if target[i] < 0 and weights[i] <= step * (weights[i] - target[i]):
                 step, leaving = weights[i] / (weights[i] - target[i]), i
         for i in range(size):
             weights[i] = max(0.0, weights[i] + step * (target[i] - weights[i]))
-        if leaving < 0:
+        if leaving == size:
             return size
         _delete_column(qt, r, size, leaving)
         size -= 1
@@ -136,7 +139,7 @@ def _restore_signs(qt: Any, r: Any, basis: Any, weights: Any, size: int, target:
             basis[i], weights[i] = basis[i + 1], weights[i + 1]
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _read_separator(qt: Any, size: int, separator: Any, residual: Any) -> bool:
     """Set `separator` to ``(v, -1)`` from the least-squares residual, unless that has vanished."""
     last = len(qt) - 1
@@ -150,7 +153,7 @@ def _read_separator(qt: Any, size: int, separator: Any, residual: Any) -> bool:
     return True
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def tolerance(separator: Any) -> float:
     """How far below 1 a margin may be and still count as a tie."""
     total = 0.0
@@ -159,7 +162,16 @@ def tolerance(separator: Any) -> float:
     return min(0.5, 1e-9 + 4e-12 * total)
 
 
-@njit(cache=True, nogil=True)
+@helper
+def _most_violated(slack: Any, devex: Any, separator: Any) -> int:
+    entering, best, limit = -1, 0.0, -tolerance(separator)
+    for i in range(len(slack)):
+        if slack[i] < limit and slack[i] * slack[i] > best * devex[i]:
+            entering, best = i, slack[i] * slack[i] / devex[i]
+    return entering
+
+
+@kernel
 def pivot(
     pool: Any, qt: Any, r: Any, basis: Any, weights: Any, size: int, separator: Any, slack: Any, most: int
 ) -> tuple[int, int, int]:
@@ -168,15 +180,14 @@ def pivot(
     Each row of `pool` is a constraint followed by a 1. The first `size` of `basis` are the columns that
     `qt` and `r` factorise. The entering row is the most violated, relative to its Devex weight.
     """
-    column, work = np.zeros(qt.shape[1]), np.zeros(qt.shape[1])
-    devex = np.ones(len(pool))
-    for i in range(len(pool)):
-        slack[i] = dot(pool, i, separator, 0)
+    column, work, devex = np.empty(len(separator)), np.empty(len(separator)), np.empty(len(pool))
+    devex[:] = 1.0
     for step in range(most):
-        entering, best, limit = -1, 0.0, -tolerance(separator)
-        for i in range(len(pool)):
-            if slack[i] < limit and slack[i] * slack[i] > best * devex[i]:
-                entering, best = i, slack[i] * slack[i] / devex[i]
+        entering = _most_violated(slack, devex, separator) if step % _REPRICE else -1
+        if entering < 0:
+            for i in range(len(pool)):
+                slack[i] = dot(pool, i, separator, 0)
+            entering = _most_violated(slack, devex, separator)
         if entering < 0:
             return SETTLED, size, step
         for j in range(len(column)):
@@ -187,20 +198,21 @@ def pivot(
         size = _restore_signs(qt, r, basis, weights, size + 1, work)
         if not size or basis[size - 1] != entering or not _read_separator(qt, size, separator, work):
             return STUCK, size, step
-        reference = devex[entering] / (slack[entering] * slack[entering])
+        reference, limit = devex[entering] / (slack[entering] * slack[entering]), -tolerance(separator)
         for i in range(len(pool)):
-            moved = dot(pool, i, separator, 0)
-            devex[i] = min(1e100, max(devex[i], reference * (moved - slack[i]) * (moved - slack[i])))
-            slack[i] = moved
+            if slack[i] < limit:
+                change = dot(pool, i, separator, 0) - slack[i]
+                devex[i] = min(1e100, max(devex[i], reference * change * change))
+                slack[i] += change
     return UNFINISHED, size, most
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _residue(value: float, prime: float) -> Any:
     return value - prime * np.rint(value / prime)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def invert(matrix: Any, prime: int) -> int:
     """Invert in place modulo `prime`. Return -1, or the first leading minor that is zero.
 
@@ -228,7 +240,7 @@ def invert(matrix: Any, prime: int) -> int:
     return -1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def lift(places: Any, inverse: Any, prime: int, residual: Any, digits: Any, start: int, stop: int) -> None:
     """Dixon's lifting: find these base-`prime` digits of the solution, updating `residual` as it goes.
 
@@ -250,7 +262,7 @@ def lift(places: Any, inverse: Any, prime: int, residual: Any, digits: Any, star
             residual[i] = (residual[i] - np.int64(dot(places, i, digit, 0))) // prime
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def carry(sums: Any, limbs: Any) -> None:
     """Turn each row of sums of 16-bit limbs into the limbs of its value, in two's complement."""
     for i in range(len(sums)):

@@ -5,6 +5,7 @@ Put a 1 after each row, and find the non-negative combination ``t`` of them that
 of least norm is ``t @ rows / (1 - sum(t))``. So one linear system gives either answer.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 from math import gcd
 
@@ -32,9 +33,9 @@ class ExactPool:
 
     _basis: Indices  # positions among the rows
 
-    def __init__(self, names: Indices, rows: Rows, budget: int) -> None:
-        """Start from rows that floats took for a basis, dropping any that do not belong in one."""
-        self._budget = budget
+    def __init__(self, names: Indices, rows: Rows, budget: int, tick: Callable[[], object]) -> None:
+        """Start from what floats took for a basis, dropping rows that do not belong. Each step ticks."""
+        self._budget, self._tick = budget, tick
         self._load(names, rows, len(names))
         while True:
             try:
@@ -74,6 +75,7 @@ class ExactPool:
         self._budget -= _LEAST_WORK + len(rows) ** 3 * (int(gram.max()).bit_length() // 12 + 1) ** 2
         if self._budget < 0:
             raise OutOfWorkError
+        self._tick()
         numerators, denominator = solve_gram(gram)
         return numerators * self._scale**2, denominator
 

@@ -59,7 +59,8 @@ class _Matrix:
 
 def _violated(rows: Rows, separator: Separator) -> Indices:
     """Let floats decide where their rounding cannot matter, and integers elsewhere."""
-    vector = separator.as_floats()
+    fits = max(map(abs, separator.numerators)) < separator.denominator << 600
+    vector = separator.as_floats() if fits else np.full(rows.shape[1], np.nan)
     slack = rows @ vector - 1
     rounding = (np.abs(rows) @ np.abs(vector) + 1) * (len(vector) + 4) * 2.0**-52
     violated = slack < 0

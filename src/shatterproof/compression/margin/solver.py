@@ -49,7 +49,7 @@ def solve(
     floats, glance = FloatPool(constraints.columns), _GLANCE * constraints.columns**2
     floats_work = likely is None or floats.absorb(*likely)
     guess, exact = floats.guess, None
-    with progress_bar("separating", unit="round") as bar:
+    with progress_bar("separating", unit="step") as bar:
         try:
             while True:
                 bar.update()
@@ -62,7 +62,7 @@ def solve(
                 if exact:
                     exact.add(names, rows)
                 elif floats_work or refute:
-                    exact = ExactPool(*floats.basis, budget)
+                    exact = ExactPool(*floats.basis, budget, bar.update)
                 else:
                     return Undecided(guess)
                 if not isinstance(exact.outcome, Optimum):

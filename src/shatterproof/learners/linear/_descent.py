@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from shatterproof.compression.margin._kernels import LANES, add_multiple, dot, multiply
+from shatterproof.compression.margin._kernels import LANES, add_multiple, dot, helper, kernel, multiply
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def factorise(gram: Any, lower: Any, upper: Any) -> None:
     """Write the Cholesky factor of ``gram + I`` into the zeros of `lower`, and its transpose into `upper`."""
     for j in range(len(gram)):
@@ -21,18 +20,19 @@ def factorise(gram: Any, lower: Any, upper: Any) -> None:
         column[j] = root
 
 
-@njit(cache=True, nogil=True)
-def _precondition(upper: Any, vector: Any) -> Any:
-    rest, result = vector.copy(), np.zeros(len(vector))
+@helper
+def _precondition(upper: Any, vector: Any, rest: Any, result: Any) -> None:
+    """Solve ``upper.T @ upper @ result = vector``."""
+    for j in range(len(vector)):
+        rest[j], result[j] = vector[j], 0.0
     for i in range(len(upper)):
         rest[i] /= upper[i, i]
         add_multiple(rest[i + 1 :], -rest[i], upper[i, i + 1 :])
     for i in range(len(upper) - 1, -1, -1):
         result[i] = (rest[i] - dot(upper, i, result, i - i % LANES)) / upper[i, i]
-    return result
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _inner(left: Any, right: Any) -> float:
     total = 0.0
     for j in range(len(left)):
@@ -40,7 +40,7 @@ def _inner(left: Any, right: Any) -> float:
     return total
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _line_search(margins: Any, change: Any, slope: float, curvature: float) -> float:
     """Take Newton steps along a line on which the penalty has this slope and curvature."""
     step = 0.0
@@ -54,7 +54,7 @@ def _line_search(margins: Any, change: Any, slope: float, curvature: float) -> f
     return step
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def descend(rows: Any, upper: Any, vector: Any, margins: Any, steps: int) -> None:
     """Lower ``sum(max(0, 1 - margins)^2) + penalty * |vector|^2``, keeping `margins` up to date.
 
@@ -64,18 +64,19 @@ def descend(rows: Any, upper: Any, vector: Any, margins: Any, steps: int) -> Non
     for margin in margins:
         pull += max(0.0, 1 - margin) * margin
     penalty = max(pull, 0.1 * len(upper)) / length if length else 1.0
-    direction, earlier, size = np.zeros(len(vector)), np.zeros(len(vector)), np.inf
+    work, size = np.zeros((5, len(vector))), np.inf
+    downhill, earlier, turned, direction, rest = work[0], work[1], work[2], work[3], work[4]
     for _ in range(steps):
-        downhill = np.zeros(len(vector))
-        add_multiple(downhill, -penalty, vector)
+        for j in range(len(vector)):
+            earlier[j], downhill[j] = downhill[j], -penalty * vector[j]
         for i in range(len(rows)):
             if margins[i] < 1:
                 add_multiple(downhill, 1 - margins[i], rows[i])
-        turned = _precondition(upper, downhill)
+        _precondition(upper, downhill, rest, turned)
         momentum = max(0.0, _inner(turned, downhill) - _inner(turned, earlier)) / size  # Polak and Ribiere's
-        earlier, size = downhill, _inner(turned, downhill)
-        add_multiple(turned, momentum, direction)
-        direction, curvature = turned, penalty * _inner(turned, turned)
+        for j in range(len(vector)):
+            direction[j] = turned[j] + momentum * direction[j]
+        size, curvature = _inner(turned, downhill), penalty * _inner(direction, direction)
         if not (size > 1e-12 and curvature > 0):
             return
         change = multiply(rows, direction)

@@ -7,8 +7,8 @@ oldest bit of a word is its lowest. A token's window is then the bits just befor
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from shatterproof.compression.margin._kernels import helper, kernel
 from shatterproof.learners.linear._vectors import BLOCK, lowest_bit, read_bits, sure_bits
 
 LIMB_BITS = 48  # a sum of a window of limbs, and a carry, fit in an int64
@@ -17,18 +17,18 @@ _ZERO = ord("0")
 _SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)  # a byte a bit
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def chain_word(trace: int, offset: int, lead: int) -> int:
     """Where a chain starts, given the tokens in the chains before it. No table of starts is needed."""
     return trace * (lead + 1) + (offset >> 4) + lead
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _is_punctuation(token: int) -> bool:
     return token < 128 and not (48 <= token <= 57 or 97 <= token | 32 <= 122)
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _read_edge(tokens: Any, start: int, zero: int) -> tuple[int, int]:
     """Do as `read_bits` does, where the 16 tokens reach past an end of the array."""
     ones = others = 0
@@ -38,7 +38,7 @@ def _read_edge(tokens: Any, start: int, zero: int) -> tuple[int, int]:
     return ones, others
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def pack_prompts(prompts: Any, chains: Any, lead: int, words: Any, flaws: Any) -> bool:
     """Pack the ends of the prompts. Set `flaws` to 1 where one is not all bits, and return if any is not."""
     tokens, offsets, stride, zero = prompts
@@ -64,7 +64,7 @@ def pack_prompts(prompts: Any, chains: Any, lead: int, words: Any, flaws: Any) -
     return flawed
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def pack_chains(chains: Any, lead: int, words: Any, flaws: Any) -> bool:
     """Pack the chains. Set `flaws` to 1 more than the position of the first token that is not a bit."""
     tokens, offsets, stride, zero = chains
@@ -83,7 +83,7 @@ def pack_chains(chains: Any, lead: int, words: Any, flaws: Any) -> bool:
     return flawed
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def fill_tables(scaled: Any, limbs: Any, coarse: Any, fine: Any) -> None:
     """Tabulate, for each byte of a window, what each of its 256 values adds to the score.
 
@@ -110,13 +110,13 @@ def fill_tables(scaled: Any, limbs: Any, coarse: Any, fine: Any) -> None:
                 fine[limb, k, byte] = fine[limb, k, byte & (byte - 1)] + limbs[limb, 8 * k + lowest_bit(byte)]
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _byte_at(packed: Any, bit: int) -> Any:
     byte = np.uint64(bit >> 3)
     return np.uint8((packed[byte] | packed[byte + np.uint64(1)] << 8) >> (bit & 7))
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _fires(packed: Any, bit: int, fine: Any, biases: Any, label: int) -> bool:
     """Whether the exact score before `bit` is at least zero. Lower limbs are read only while they matter."""
     span, total = fine.shape[1], 0
@@ -129,7 +129,7 @@ def _fires(packed: Any, bit: int, fine: Any, biases: Any, label: int) -> bool:
     return total >= 0
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _is_new(packed: Any, bit: int, window: int, seen: Any) -> bool:
     """Whether the hash of the token at `bit` with its window was not in `seen`, where it now is."""
     key = np.uint64(1)
@@ -144,7 +144,7 @@ def _is_new(packed: Any, bit: int, window: int, seen: Any) -> bool:
     return bool(new)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def write_row(packed: Any, bit: int, row: Any) -> None:
     """Write the constraint of the token at `bit`."""
     window, sign = len(row) - 1, 2 * (_byte_at(packed, bit) & 1) - 1
@@ -156,7 +156,7 @@ def write_row(packed: Any, bit: int, row: Any) -> None:
     row[window] = sign
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def scan(
     words: Any,
     chains: Any,
@@ -213,7 +213,7 @@ def scan(
     return count, read
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def generate(words: Any, chains: Any, rule: Any, cursor: Any, most: int) -> None:
     """Write about `most` tokens of the chains from `cursor`, which moves on."""
     coarse, low, high, fine, biases = rule
@@ -234,7 +234,7 @@ def generate(words: Any, chains: Any, rule: Any, cursor: Any, most: int) -> None
             one = score > high
             if np.uint64(score - low) <= np.uint64(high - low):
                 words[word] = bits
-                one = _fires(packed, BLOCK * word + lane, fine, biases, 1)
+                one = _fires(packed, BLOCK * word + lane, fine, biases, np.int64(1))
             bits |= one << lane
             tokens[np.uint64(start + position + lane)] = zero + one
         words[word] = bits

@@ -21,7 +21,6 @@ from shatterproof.traces import Indices
 _BATCH, _NEAR, _KEPT = 10, 3, 6  # rows per column: read in a round, left inside the margin, carried over
 _STEPS = 5  # of conjugate gradients, before the margin is narrowed again
 _LEAST_GROWTH = 1.3  # of a round's reading over the last one's; less means ties, or noise, fill the margin
-_MOST_GROWTH, _LEAST_REACH = 16, 1 << 16  # a round that reads this far and finds little has seen every window
 OUTLIER = -2  # the margin below which a token is taken to be corrupt
 
 
@@ -48,8 +47,7 @@ def aim(windows: Windows, *, robust: bool = False) -> Aim:
     with progress_bar("reading", windows.tokens, "token") as bar:
         while (before := windows.read) < windows.tokens:
             guess = Separator.near(vector[:columns])
-            reach = min(windows.tokens - before, max(_LEAST_REACH, _MOST_GROWTH * before))
-            new_names, new_rows = windows.violated(guess, _BATCH * columns, reach)
+            new_names, new_rows = windows.violated(guess, _BATCH * columns, windows.tokens - before)
             names, kept = np.concatenate([names[: _KEPT * columns], new_names]), rows[: _KEPT * columns]
             rows = np.zeros((len(names), len(vector)), np.int8)
             rows[: len(kept)], rows[len(kept) :, :columns] = kept, new_rows
@@ -60,7 +58,7 @@ def aim(windows: Windows, *, robust: bool = False) -> Aim:
             order = np.argsort(margins + names % 101 / 500, kind="stable")  # mixes ties, for an even sample
             names, rows = names[order], rows[order]
             bar.update(reading := windows.read - before)
-            if reading < _LEAST_GROWTH * last_reading or 2 * len(new_names) < _BATCH * columns:
+            if reading < _LEAST_GROWTH * last_reading:
                 break
             last_reading = reading
     return Aim(vector[:columns], names, rows[:, :columns])
