@@ -202,7 +202,9 @@ def test_the_majority_of_fair_labels(n, gap, bound):
     assert found.gap_quantile(0.05) == pytest.approx(least_ones / n - 0.5)
 
 
-@pytest.mark.parametrize(("n", "worst"), enumerate([0.693147, 1.039721, 1.213008, 1.299651, 1.342973], 1))
+@pytest.mark.parametrize(
+    ("n", "worst"), list(enumerate([0.693147, 1.039721, 1.213008, 1.299651, 1.342973], 1))
+)
 def test_the_threshold_learner_on_its_worst_supersample(n, worst):
     assert worst == pytest.approx(2 * log(2) * (1 - 2**-n), abs=5e-7)
     assert measure(Threshold(n + 1), Distribution.labelled_by([1] * (n + 1)), n).worst_cmi == pytest.approx(
@@ -220,7 +222,7 @@ def pairings(points):
             yield [(points[0], points[i]), *rest]
 
 
-@pytest.mark.parametrize(("n", "cmi"), enumerate([0.693147, 0.924196, 1.039721, 1.109035, 1.155245], 1))
+@pytest.mark.parametrize(("n", "cmi"), list(enumerate([0.693147, 0.924196, 1.039721, 1.109035, 1.155245], 1)))
 def test_the_threshold_learner_on_a_continuous_domain(n, cmi):
     """There the 2n points are distinct, and every way to pair them is equally likely."""
     learner = Threshold(2 * n)

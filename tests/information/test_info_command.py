@@ -13,6 +13,7 @@ from shatterproof.information import (
     Distribution,
     FunctionLearner,
     Littlestone,
+    Majority,
     Projection,
     measure,
     supersample_cmi,
@@ -160,7 +161,7 @@ def test_bad_learners_are_refused(learner, cause):
         (lambda: measure(Projection(thresholds(3)), NOISY, 2), "takes no noise"),
         (lambda: measure(Littlestone(thresholds(4)), NOISY, 2), "for 4 points"),
         (
-            lambda: measure(Projection(thresholds(3000)), Distribution.labelled_by([1] * 3000), 10**5),
+            lambda: measure(Majority(thresholds(3), "hanneke"), NOISY, 10**5),
             "even an estimate",
         ),
         (lambda: worst_case_cmi(ERM(thresholds(30)), 30, points=30), "past the limit"),

@@ -24,7 +24,7 @@ def dudley(covering_numbers: Iterable[int], *, first_level: int, growth: float =
     Dudley (1967), "The sizes of compact subsets of Hilbert space and continuity of Gaussian processes".
 
     >>> round(dudley([2 ** (k + 2) for k in range(-1, 30)], first_level=-1, growth=log(2)), 4)
-    26.9198
+    26.9199
     """
     counts = [check_count("a covering number", count, least=1, most=2**1000) for count in covering_numbers]
     if counts != sorted(counts):

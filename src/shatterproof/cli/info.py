@@ -1,6 +1,7 @@
 """``shatterproof info``."""
 
 import re
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -99,7 +100,9 @@ def info(
         measures = information.measure(
             measured, distribution, n, method=method, seed=seed, max_steps=max_steps
         )
-        curve.insert(0, (measures, information.gap_bounds(measures, delta)))
+        bounds = information.gap_bounds(measures, delta)
+        curve.append((replace(measures, table=None), bounds))  # a table may be large
+    curve.reverse()
 
     title = f"{learner} on {named or matrix}, labels from row {target}" + (
         f", noise {noise:g}" if noise else ""

@@ -29,13 +29,13 @@ def _advance(path: Array, kinds: int, ordered: bool) -> int:
     return place
 
 
-@njit(cache=True, nogil=True)
-def _split(groups: Array, count: int, codes: Array, levels: int, into: Array, numbers: Array) -> int:
-    """Split `count` groups of outputs by their loss on one more example, and count the new groups."""
-    for key in range(count * levels):
-        numbers[key] = -1
+@njit(cache=True, nogil=True, inline="always")
+def _split(live: Array, groups: Array, codes: Array, levels: int, into: Array, numbers: Array) -> int:
+    """Split the groups of the `live` outputs by their loss on one more example, and count the new groups."""
+    for output in live:
+        numbers[groups[output] * levels + codes[output]] = -1
     count = 0
-    for output in range(len(groups)):
+    for output in live:
         key = groups[output] * levels + codes[output]
         if numbers[key] < 0:
             numbers[key] = count
@@ -44,12 +44,12 @@ def _split(groups: Array, count: int, codes: Array, levels: int, into: Array, nu
     return count
 
 
-@njit(cache=True, nogil=True)
-def _entropy(law: Array, groups: Array, count: int, masses: Array) -> float:
+@njit(cache=True, nogil=True, inline="always")
+def _entropy(live: Array, law: Array, groups: Array, count: int, masses: Array) -> float:
     """Return the entropy of the group that an output drawn from `law` falls in."""
     for group in range(count):
         masses[group] = 0.0
-    for output in range(len(groups)):
+    for output in live:
         masses[groups[output]] += law[output]
     total = 0.0
     for group in range(count):
@@ -81,32 +81,39 @@ def walk(
     n, outputs = len(path), codes.shape[1]
     runs, weights = np.zeros(n + 1, np.int64), np.ones(n + 1)
     groups, counts = np.zeros((n + 1, outputs), np.int64), np.ones(n + 1, np.int64)
-    numbers, masses, apart = np.zeros(outputs * levels, np.int64), np.zeros(outputs), np.arange(outputs)
+    numbers, masses = np.zeros(outputs * levels, np.int64), np.zeros(outputs)
+    everyone, possible = np.arange(outputs), np.arange(outputs)
     information = loss_entropy = worst = 0.0
     changed = 0
     while budget and changed >= 0:
         for place in range(changed, n):
             a, b, left = pairs[path[place], 0], pairs[path[place], 1], n - place - 1
             for state in range(starts[left], stops[left]):
-                row = offsets[left] + state
-                with_a, with_b = offsets[left + 1] + grow[state, a], offsets[left + 1] + grow[state, b]
+                row, above = values[offsets[left] + state], offsets[left + 1]
+                with_a, with_b = values[above + grow[state, a]], values[above + grow[state, b]]
                 for column in range(outputs + 1):
-                    values[row, column] = 0.5 * (values[with_a, column] + values[with_b, column])
+                    row[column] = 0.5 * (with_a[column] + with_b[column])
             runs[place + 1] = runs[place] + 1 if place and path[place] == path[place - 1] else 1
             arrangements = 1.0 if ordered else (place + 1) / runs[place + 1]  # a sorted path stands for all
             weights[place + 1] = weights[place] * pair_chances[path[place]] * arrangements
+        law, whole, found = values[offsets[0]], 0.0, 0
+        for output in range(outputs):
+            if law[output] > 0:  # few are, for a deterministic learner
+                whole -= law[output] * log(law[output])
+                possible[found] = output
+                found += 1
+        for place in range(changed, n):
+            live = possible[:found] if place == n - 1 else everyone
             count, split = counts[place], groups[place + 1]
             if count < outputs:
-                count = _split(groups[place], count, codes[a], levels, split, numbers)
-                count = _split(split, count, codes[b], levels, split, numbers)
+                _split(live, groups[place], codes[pairs[path[place], 0]], levels, split, numbers)
+                count = _split(live, split, codes[pairs[path[place], 1]], levels, split, numbers)
             counts[place + 1] = count
-        law = values[offsets[0]]
-        whole = _entropy(law, apart, outputs, masses)
         information += weights[n] * (whole - law[outputs])
         worst = max(worst, whole - law[outputs])
-        loss_entropy += weights[n] * (
-            whole if counts[n] == outputs else _entropy(law, groups[n], counts[n], masses)
-        )
+        if counts[n] < found:
+            whole = _entropy(possible[:found], law, groups[n], counts[n], masses)
+        loss_entropy += weights[n] * whole
         changed = _advance(path, len(pairs), ordered)
         budget -= 1
     return information, loss_entropy, worst, changed < 0
@@ -120,14 +127,14 @@ def loss_entropy_given_sample(
     outputs = codes.shape[1]
     on_ghost, groups = np.zeros(outputs, np.int64), np.zeros(outputs, np.int64)
     numbers, masses = np.zeros(outputs * levels, np.int64), np.zeros(outputs)
-    ghost_count, total = np.int64(1), 0.0
+    everyone, ghost_count, total = np.arange(outputs), 1, 0.0
     for example in ghost:
-        ghost_count = _split(on_ghost, ghost_count, codes[example], levels, on_ghost, numbers)
+        ghost_count = _split(everyone, on_ghost, codes[example], levels, on_ghost, numbers)
     for s in range(len(samples)):
         count, current = ghost_count, on_ghost
         for place in range(samples.shape[1]):
             if count < outputs and not (place and samples[s, place] == samples[s, place - 1]):
-                count = _split(current, count, codes[samples[s, place]], levels, groups, numbers)
+                count = _split(everyone, current, codes[samples[s, place]], levels, groups, numbers)
                 current = groups
-        total += chances[s] * _entropy(laws[s], current, count, masses)
+        total += chances[s] * _entropy(everyone, laws[s], current, count, masses)
     return total

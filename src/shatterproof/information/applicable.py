@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from shatterproof.information.learners import ERM
 from shatterproof.information.measures import Figure, Measures, value_of
 from shatterproof.information.table import Table
 from shatterproof.results import Estimate
+
+Bounded: TypeAlias = Literal["gap", "absolute_gap", "gap_quantile"]
 
 _MAX_COMPARISONS = 10**9  # of losses, to find the distances between answers or between examples
 _ROUNDING = 1e-11  # a randomised learner's information is a difference of entropies, and may lose this much
@@ -31,7 +33,7 @@ class GapBound:
 
     name: str
     value: float
-    of: Literal["gap", "absolute_gap", "gap_quantile"]
+    of: Bounded
     source: str
     estimated: bool
 
@@ -191,7 +193,7 @@ _BOUNDS: dict[Callable[[_Formulas], float], str] = {
     _Formulas.dudley: "Dudley",
 }
 _BY_NAME = {formula.__name__: formula for formula in _BOUNDS}
-_ALSO_BOUNDS: dict[str, Literal["absolute_gap", "gap_quantile"]] = {
+_ALSO_BOUNDS: dict[str, Bounded] = {
     "xu_raginsky_absolute": "absolute_gap",
     "bassily": "gap_quantile",
 }

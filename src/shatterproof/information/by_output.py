@@ -94,7 +94,8 @@ def plan(table: Table, max_steps: float) -> Plan | None:
     space, laws = table.space, table.laws
     if not laws.deterministic or space.symmetry == "sequence":
         return None
-    answers, of_examples = laws.outputs[:, 0], table.loss.distribution.chances
+    answers = laws.outputs[:, 0].astype(np.min_scalar_type(len(laws.labellings)))
+    of_examples = table.loss.distribution.chances
     after_last = np.ascontiguousarray(answers[space.moves(space.n - 1)].T)
     if len(laws.labellings) * (after_last.size + 200_000) > max_steps / 4:
         return None
@@ -122,7 +123,7 @@ def _merged_examples(gives_output: NDArray[np.bool_], chances: Floats) -> tuple[
     """
     allows = gives_output.any(axis=1)
     firsts, sorts = number_rows(np.packbits(gives_output[allows], axis=1))
-    merged = np.asarray(np.bincount(sorts, chances[allows]))
+    merged = np.asarray(np.bincount(sorts, chances[allows]), float)
     return np.flatnonzero(allows)[firsts], merged, float(chances[~allows].sum())
 
 
@@ -132,7 +133,7 @@ def _steps(examples: int, n: int, symmetry: Symmetry) -> float:
     values = count_walk(examples, n, symmetry, n - 1)[1]
     calls = examples * (examples + 3) / 2 * n
     each = 0.12 + (20 if symmetry == "subset" else 60) / max(examples, 3) ** 3
-    return values * each * (1 if symmetry == "subset" else 2) + 60_000 * calls
+    return values * each * (1 if symmetry == "subset" else 4) + 60_000 * calls
 
 
 def _mean_entropy_term(term: _Term, n: int, symmetry: Symmetry, bar: Any) -> float:

@@ -119,7 +119,7 @@ class _Program:
         self.chances = chances[possible]
         self.parts = [((np.cumsum(possible) - 1)[places], *matrices) for places, *matrices in parts]
         drawn = space.samples()[possible]
-        self.mistakes = sum(
+        self.mistakes: Any = sum(
             answers.T[examples // labels] != (examples % labels)[:, None] for examples in drawn.T
         )
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from shatterproof.information.distribution import Floats, Integers
 
 
-def entropy(chances: Floats) -> Any:
+def entropy(chances: NDArray[Any]) -> Any:
     """Return the entropy in nats of each law along the last axis.
 
     >>> round(float(entropy(np.array([0.5, 0.5, 0]))), 6)
@@ -75,7 +75,7 @@ class Laws:
     @property
     def deterministic(self) -> bool:
         """Whether every sample has one answer."""
-        return self.outputs.shape[1] == 1
+        return bool(self.outputs.shape[1] == 1)
 
     def same_as(self, other: "Laws") -> bool:
         """Whether two sets of laws over the same labellings agree, but for rounding."""
@@ -86,9 +86,8 @@ class Laws:
         """Return a matrix with a row for each sample and a column for each labelling."""
         width = len(self.labellings)
         cells = np.arange(len(self))[:, None] * width + self.outputs
-        return np.asarray(np.bincount(cells.ravel(), self.chances.ravel(), len(self) * width)).reshape(
-            -1, width
-        )
+        sums = np.bincount(cells.ravel(), self.chances.ravel(), len(self) * width)
+        return np.asarray(sums, float).reshape(-1, width)
 
     def mixture(self, weights: Floats) -> Floats:
         """Return the law of the answer when the sample is drawn with these weights."""

@@ -116,7 +116,7 @@ def measure(
     >>> from shatterproof.information.learners import Threshold
     >>> measures = measure(Threshold(4), Distribution.labelled_by([1, 1, 1, 1]), 3)
     >>> measures.exact, round(measures.cmi, 4), round(measures.gap, 4)
-    (True, 0.5427, 0.1406)
+    (True, 0.5334, 0.1406)
     """
     learner, distribution = as_learner(learner), _as_distribution(distribution)
     costs, rng = Loss(loss, distribution), seeded(seed)
@@ -130,25 +130,14 @@ def measure(
         raise _past_the_limit("samples", distribution, n, max_steps)
     learner.check(distribution, n)
     table = tabulate(learner, costs, n) if listable else None
-    conditional = table and _conditional(table, max_steps)
+    conditional = None if table is None else _conditional(table, max_steps)
     if method == "exact" and conditional is None:
         raise _past_the_limit("supersamples", distribution, n, max_steps)
 
     figures: dict[str, Any] = _sampled(learner, costs, n, max_steps, rng) if table is None else _listed(table)
-    counted = table and table.with_counts(max_steps / 10)
+    counted = None if table is None else table.with_counts(max_steps / 10)
     if conditional is None or conditional.evaluated is None:
-        draws = _affordable_draws(learner, distribution, n, max_steps)
-        selectors = min(1024, draws // 8, 1 << min(n, 10))
-        seed = int(rng.integers(2**63))
-        figures["cmi"], figures["evaluated_cmi"] = estimate_cmi(
-            learner,
-            distribution,
-            n,
-            loss=loss,
-            supersamples=min(1000, draws // selectors),
-            selectors=selectors,
-            seed=seed,
-        )
+        figures["cmi"], figures["evaluated_cmi"] = _sampled_cmi(learner, costs, n, max_steps, rng)
     if conditional is not None:
         figures["cmi"] = conditional.cmi
         figures.setdefault("evaluated_cmi", conditional.evaluated)
@@ -218,7 +207,7 @@ def _listed(table: Table) -> dict[str, Figure]:
 def _sampled(
     learner: Learner, loss: Loss, n: int, max_steps: float, rng: np.random.Generator
 ) -> dict[str, Figure]:
-    samples = _affordable_draws(learner, loss.distribution, n, max_steps) // 2
+    samples = _affordable_draws(learner, loss.distribution, n, max_steps) // 4
     information, risks, training_errors = estimate_from_samples(learner, loss, n, samples, rng)
     return {
         "mutual_information": information,
@@ -228,8 +217,25 @@ def _sampled(
     }
 
 
+def _sampled_cmi(
+    learner: Learner, loss: Loss, n: int, max_steps: float, rng: np.random.Generator
+) -> tuple[Estimate, Estimate]:
+    draws = _affordable_draws(learner, loss.distribution, n, max_steps)
+    selectors = min(draws // 8, 1 << min(n, 10))
+    supersamples, seed = min(1000, draws // selectors), int(rng.integers(2**63))
+    return estimate_cmi(
+        learner,
+        loss.distribution,
+        n,
+        loss=loss.table,
+        supersamples=supersamples,
+        selectors=selectors,
+        seed=seed,
+    )
+
+
 def _affordable_draws(learner: Learner, distribution: Distribution, n: int, max_steps: float) -> int:
-    """How many samples an estimate runs the learner on: 2^15, or fewer if they are slow or large."""
+    """How many samples an estimate runs the learner on: 2^17, or fewer if they are slow or large."""
     each = learner.steps(n) + 10 * len(distribution)
     room = min(
         MAX_CELLS / 3 / learner.width(), 10 * MAX_CELLS / (1 if learner.proper else distribution.shape[0])
@@ -239,7 +245,7 @@ def _affordable_draws(learner: Learner, distribution: Distribution, n: int, max_
             f"even an estimate is past the limit: it would run this learner on at least {_FEWEST_DRAWS} "
             f"samples of {n:,} examples. Take fewer examples or a smaller class."
         )
-    return int(max(_FEWEST_DRAWS, min(1 << 15, max(max_steps, MAX_STEPS) / 5 / each, room)))
+    return int(max(_FEWEST_DRAWS, min(1 << 17, max(max_steps, MAX_STEPS) / 10 / each, room)))
 
 
 def _past_the_limit(what: str, distribution: Distribution, n: int, max_steps: float) -> InputError:

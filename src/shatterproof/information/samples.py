@@ -61,7 +61,9 @@ class SampleSpace:
         self.examples, self.n, self.symmetry = examples, n, symmetry
         self.depth = min(n, examples) if symmetry == "subset" else n
         self.grow = np.empty((int(count_states(examples, n - 1, symmetry)), examples), np.int32)
-        parents, lasts, self._edges = [np.zeros(1, np.intp)], [np.full(1, -1)], [0, 1]
+        parents: list[Integers] = [np.zeros(1, np.intp)]
+        lasts: list[Integers] = [np.full(1, -1)]
+        self._edges = [0, 1]  # where the states of each size start
         for _ in range(self.depth):
             parent, last = self._add_size(parents[-1], lasts[-1])
             parents.append(parent)
@@ -97,7 +99,7 @@ class SampleSpace:
 
     def without_last_example(self, draws: int) -> NDArray[np.bool_]:
         """Mark the multisets or subsets after `draws` draws that make up the space of one example fewer."""
-        return np.less(self.last[self.starts[draws] : self.stops[draws]], self.examples - 1)
+        return np.asarray(self.last[self.starts[draws] : self.stops[draws]] < self.examples - 1)
 
     def columns(self, start: int = 0, stop: int | None = None) -> Iterator[Integers]:
         """Yield each full sample's last example, then the one before. A small subset repeats its first."""
@@ -122,10 +124,13 @@ class SampleSpace:
         """Return the chance of each state after `draws` independent draws."""
         chances = np.ones(1)
         for done in range(draws):
-            chances = np.asarray(
-                np.bincount(self.moves(done).ravel(), np.outer(chances, of_examples).ravel())
-            )
+            chances = self.after_a_draw(chances, of_examples, done)
         return chances
+
+    def after_a_draw(self, chances: Floats, of_examples: Floats, draws: int) -> Floats:
+        """Turn the chances of the states after `draws` draws into those after one more."""
+        masses = np.einsum("s,e->se", chances, of_examples)
+        return np.asarray(np.bincount(self.moves(draws).ravel(), masses.ravel()), float)
 
     def positions_in(self, other: "SampleSpace", renamed: Integers | None = None) -> Integers:
         """Find each full sample among those of a space as coarse or coarser, whose examples are `renamed`."""

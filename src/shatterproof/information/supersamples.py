@@ -62,8 +62,10 @@ def walk_steps(table: Table) -> float:
     if (space.stops - space.starts).sum() * (outputs + 1) > MAX_CELLS:
         return ENORMOUS
     paths, values = count_walk(space.examples, space.n, space.symmetry, space.n)
-    steps = (paths * 4 + values * 0.5) * (outputs + 8)
-    return steps if table.laws.deterministic else steps + paths * outputs * 15 + _ghost_steps(table)
+    mixing = values * (6 + outputs / 5)
+    if table.laws.deterministic:
+        return mixing + paths * (40 + 5 * min(outputs, 2 ** min(space.n, 30)))
+    return mixing + paths * (40 + 15 * outputs) + _ghost_steps(table)
 
 
 def walk(table: Table) -> Conditional:

@@ -54,7 +54,11 @@ class Table:
     @cached_property
     def chances(self) -> Floats:
         """The chance of each sample."""
-        return self.space.chances(self.loss.distribution.chances, self.space.n)
+        return self.space.after_a_draw(self._before_last, self.loss.distribution.chances, self.space.n - 1)
+
+    @cached_property
+    def _before_last(self) -> Floats:
+        return self.space.chances(self.loss.distribution.chances, self.space.n - 1)
 
     @cached_property
     def losses(self) -> Floats:
@@ -80,10 +84,11 @@ class Table:
         if self.space.symmetry == "sequence":
             return float(self.chances @ (self._training_errors() * self.laws.chances).sum(axis=1))
         # With no order, the mean over the sample is the loss on the last example drawn.
-        of_examples, before = self.loss.distribution.chances, self.space.n - 1
-        laws = self.laws[self.space.moves(before)]
-        on_last = self.losses[laws.outputs, np.arange(len(of_examples))[:, None]] * laws.chances
-        return float(self.space.chances(of_examples, before) @ on_last.sum(axis=2) @ of_examples)
+        on_last = []
+        for losses, samples in zip(self.losses.T, self.space.moves(self.space.n - 1).T, strict=True):
+            laws = self.laws[samples]
+            on_last.append(self._before_last @ (losses[laws.outputs] * laws.chances).sum(axis=1))
+        return float(self.loss.distribution.chances @ on_last)
 
     def with_counts(self, max_steps: float) -> "Table | None":
         """Return the table on samples that say how often each example was drawn, if they are few enough."""
@@ -156,4 +161,4 @@ def _fingerprints(losses: Floats) -> Integers:
     multiples = np.rint(losses / unit).astype(np.int64)
     multiples //= np.gcd.reduce(np.rint(sizes / unit).astype(np.int64))
     salts = np.random.default_rng(0).integers(2**64, size=len(losses), dtype=np.uint64)
-    return salts @ multiples.astype(np.uint64)
+    return np.asarray(salts @ multiples.astype(np.uint64))
