@@ -78,6 +78,16 @@ def test_the_ladder_seeds_the_classifier_and_a_saved_model_verifies(tmp_path):
     assert not sp.verify(loaded, *traces).valid
 
 
+@pytest.mark.parametrize("chains", [["1"] * 9, ["1", "0", "10"] * 3])
+def test_a_pipeline_verifies_even_if_one_label_left_it_unfitted(tmp_path, chains):
+    learner, prompts = (
+        WindowLearner(make_pipeline(StandardScaler(), LogisticRegression()), 2),
+        list("abc") * 3,
+    )
+    sp.save(sp.certify(learner, prompts, chains, seed=0), tmp_path / "model")
+    assert sp.verify(sp.load(tmp_path / "model"), prompts, chains).valid
+
+
 def test_certificates_cover_the_true_error():
     """The chain repeats the prompt's first letter a number of times that its second says."""
     everyone = ["".join(letters) for letters in product("abcdef", "1234", "xyz")]

@@ -100,11 +100,9 @@ class WindowLearner(TraceLearner):
         windows, labels, ambiguous = _commonest(pairs, counts)
 
         only_label = int(labels.max(initial=_NOTHING)) if len(np.unique(labels)) < 2 else None
-        self.estimator_: Any = None
-        missed = 0
+        self.estimator_, missed = clone(self.estimator), 0
         if only_label is None:
             rows = _one_hot(windows, len(alphabet))
-            self.estimator_ = clone(self.estimator)
             self.estimator_.fit(rows, labels.astype(np.int64))
             missed = int(np.count_nonzero(self.estimator_.predict(rows) != labels))
         self._found = _Found(
@@ -220,8 +218,7 @@ class WindowLearner(TraceLearner):
     def to_state(self) -> State:
         """Return the fit, for a model file. The bytes of equal classifiers need not be equal."""
         self._require_fitted()
-        arrays = {} if self.estimator_ is None else {"estimator": dump_estimator(self.estimator_)}
-        return msgspec.to_builtins(self._found), arrays
+        return msgspec.to_builtins(self._found), {"estimator": dump_estimator(self.estimator_)}
 
     def from_state(self, state: State) -> Self:
         """Take a fit from a model file."""
@@ -231,12 +228,12 @@ class WindowLearner(TraceLearner):
             raise ValueError("its alphabet is not a sorted list of characters")
         if found.cap < 0 or not 0 <= (found.only_label or 0) <= len(found.alphabet):
             raise ValueError("its label or its length is impossible")
-        estimator = load_estimator(state[1]["estimator"]) if found.only_label is None else None
-        columns = self.window * len(found.alphabet)
-        if estimator is not None and (
-            not columns or getattr(estimator, "n_features_in_", columns) != columns
+        estimator, columns = load_estimator(state[1]["estimator"]), self.window * len(found.alphabet)
+        if getattr(estimator, "n_features_in_", columns) != columns or (
+            found.only_label is None and not columns
         ):
             raise ValueError("its classifier does not suit its window")
+        self.estimator = clone(estimator)  # with the seed that it was given
         self.estimator_, self._found = estimator, found
         return self
 
