@@ -63,6 +63,7 @@ def test_the_command_writes_its_files_and_resumes(cli, write, tmp_path, in_proce
         ({"seeds": "100000", "examples": str([*range(1, 102)])}, "past the limit"),
         ({"steps": "[5]"}, "past the longest chain"),
         ({"supervision": '["answer"]'}, "Did you mean 'answers'?"),
+        ({"supervision": '"answers"', "score": '"trace"'}, "writes no trace"),
         ({"target_error": "5"}, "for 1%, give 0.01"),
         ({"target_error": "nan"}, "target_error=nan"),
         ({"test_examples": '"many"'}, "test_examples"),

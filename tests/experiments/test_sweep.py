@@ -53,6 +53,13 @@ def test_errors_agree_with_a_count_made_apart(config, data, in_process):
         assert row.error == (len(unseen) / len(tests) if row.supervision == "traces" else row.answer_error)
 
 
+def test_curves_are_of_whole_traces_unless_answers_are_asked_for(config, in_process):
+    for score, column in ({}, "error"), ({"score": "answer"}, "answer_error"):
+        result = sweep(config | score)
+        (curve,) = result.scores
+        assert result.errors(curve).ravel().tolist() == [getattr(row, column) for row in result.rows()]
+
+
 def test_a_cell_does_not_depend_on_the_rest_of_the_grid(in_process):
     config = {"task": "parity", "learners": [Memoriser()], "test_examples": 200}
     whole = list(sweep(config | {"examples": [5, 50], "seeds": 3, "steps": [2, 6]}).rows())

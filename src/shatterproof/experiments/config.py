@@ -18,6 +18,7 @@ from shatterproof.io.traces import Reading
 
 MAX_CELLS = 10**7
 SUPERVISIONS = ("traces", "answers")
+SCORES = ("trace", "answer")
 _LISTS = ("learners", "examples", "seeds", "steps", "supervision")
 
 
@@ -35,6 +36,7 @@ class Config:
     reading: Reading = field(default_factory=Reading)
     tokens: str = "characters"
     window: int | None = None
+    score: str = "trace"
     answer: str | None = None
     answer_after: str | None = None
     test_examples: int = 1000
@@ -79,12 +81,13 @@ def config_from(settings: Mapping[str, Any]) -> Config:
     reading = {key: given.pop(key) for key in _READING_KEYS if key in given}
     if reading and "task" in given:
         raise InputError(f"{next(iter(reading))} says how to read a file, but this sweep is on a task.")
-    grid = {
+    grid: dict[str, list[Any]] = {
         "examples": _counts("examples", lists["examples"], least=1, most=10**8),
         "seeds": _seeds(lists["seeds"]),
         "steps": _counts("steps", lists["steps"], least=1, most=10**7) if "steps" in lists else [None],
         "supervision": _supervision(lists.get("supervision", "traces")),
     }
+    given.setdefault("score", "answer" if "answers" in grid["supervision"] else "trace")
     try:
         config = msgspec.convert(given | grid | {"learners": {}, "reading": reading}, Config)
     except msgspec.ValidationError as error:
@@ -93,7 +96,7 @@ def config_from(settings: Mapping[str, Any]) -> Config:
         config,
         learners=learners_by_label(_listed("learners", lists["learners"]), config.tokens, config.window),
     )
-    _check_limits(config)
+    _check_values(config)
     return config
 
 
@@ -108,7 +111,11 @@ def _check_keys(given: Mapping[str, Any]) -> None:
             raise InputError(f"the key {key!r} is missing. Add a line such as: {key} = {example}")
 
 
-def _check_limits(config: Config) -> None:
+def _check_values(config: Config) -> None:
+    if config.score not in SCORES:
+        raise unknown_name("score", config.score, SCORES)
+    if config.score == "trace" and "answers" in config.supervision:
+        raise InputError('a learner that is shown only answers writes no trace, so score must be "answer".')
     check_count("test_examples", config.test_examples, least=1, most=10**7)
     if config.target_error is not None and not 0 <= config.target_error < 1:
         raise InputError(f"target_error={config.target_error} must be from 0 to below 1: for 1%, give 0.01.")

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from shatterproof.experiments.cells import Curve
-from shatterproof.experiments.result import compares_answers
 from shatterproof.report.plots import GREY, add_legend, new_figure, series_style
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ def curves_figure(sweep: "Sweep") -> Figure:
 
 def _method(sweep: "Sweep", curve: Curve) -> str:
     learner = textwrap.fill(curve.learner, 32, max_lines=2)
-    return f"{learner}, from {curve.supervision}" if compares_answers(sweep.config) else learner
+    return f"{learner}, from {curve.supervision}" if "answers" in sweep.config.supervision else learner
 
 
 def _draw_curves(axes: Axes, sweep: "Sweep", curves: Iterable[tuple[str, Curve]]) -> None:
@@ -59,8 +58,7 @@ def _draw_curves(axes: Axes, sweep: "Sweep", curves: Iterable[tuple[str, Curve]]
     if (target := sweep.config.target_error) is not None:
         axes.axhline(target, color=GREY, linestyle="--", linewidth=1, label=f"target, {target:g}")
     _count_scale(axes, examples)
-    wrong = "answers" if compares_answers(sweep.config) else "traces"
-    axes.set(xlabel="training examples", ylabel=f"error (share of test {wrong} wrong)")
+    axes.set(xlabel="training examples", ylabel=f"error (share of test {sweep.config.score}s wrong)")
     _error_scale(axes, sweep)
     add_legend(axes)
 
@@ -70,6 +68,10 @@ def _count_scale(axes: Axes, counts: Sequence[int]) -> None:
         axes.set_xscale("log")
     else:
         axes.locator_params(axis="x", integer=True)
+    ends = np.log(counts) if axes.get_xscale() == "log" else np.array(counts)
+    if np.all(np.diff(ends) >= np.ptp(ends) / 9):  # there is room to mark each
+        axes.set_xticks(counts, [f"{count:,}" for count in counts])
+        axes.set_xticks([], minor=True)
 
 
 def _error_scale(axes: Axes, sweep: "Sweep") -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
+from tqdm import tqdm
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.experiments.engine import Batch, Done, Engine, Work, run_batch
@@ -58,6 +59,7 @@ def _start_worker(work: Work, parent: int) -> None:
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends its workers
     sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115  (its progress bars would garble the parent's)
+    tqdm.set_lock(threading.RLock())  # its own lock is a named semaphore, which a killed worker would leak
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 

@@ -97,8 +97,8 @@ def _summaries(sweep: Sweep) -> list[_Summary]:
     for curve in sweep.scores:
         means = sweep.mean_errors(curve)
         rows.append(named(curve) + ["failed" if means[at] is None else f"{means[at]:.3g}" for at in shown])
-    sizes = [f"{config.examples[at]:,}" for at in shown]
-    summaries = [_Summary("means", "Mean error, by the number of examples", settings + sizes, rows)]
+    sizes = [f"n = {config.examples[at]:,}" for at in shown]
+    summaries = [_Summary("means", "Mean error, by the number of examples n", settings + sizes, rows)]
     if sweep.least:
         heading = f"Least sample for a mean error of {config.target_error:g}"
         heading += f", with a {CONFIDENCE:.0%} interval" * (len(config.seeds) > 1)

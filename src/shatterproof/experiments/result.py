@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shatterproof.experiments.cells import Cell, Curve, Score
+from shatterproof.experiments.cells import Cell, Curve
 from shatterproof.experiments.config import Config
 from shatterproof.experiments.curves import Errors, LeastSample
 
@@ -77,7 +77,7 @@ class Sweep:
             "ran": self.ran,
             "reused": self.reused,
             "failed": len(self.failures),
-            "scored_on": "answer" if compares_answers(self.config) else "trace",
+            "score": self.config.score,
             "examples": self.config.examples,
             "curves": [curve._asdict() | {"mean_error": self.mean_errors(curve)} for curve in self.scores],
             "target_error": self.config.target_error,
@@ -100,14 +100,7 @@ class Sweep:
         return sweep_notebook_html(self)
 
 
-def compares_answers(config: Config) -> bool:
-    """Whether curves are of wrong answers, which is all that can be asked of a learner shown no chain."""
-    return "answers" in config.supervision
-
-
 def compared_errors(scores: NDArray[np.float64], config: Config) -> Errors:
     """Return the errors on which a sweep compares its curves. The last axis of `scores` is a `Score`."""
-    by_field = Score(*np.moveaxis(scores, -1, 0))
-    return np.asarray(
-        (by_field.wrong_answers if compares_answers(config) else by_field.wrong) / by_field.tested
-    )
+    tested, wrong, wrong_answers, _ = np.moveaxis(scores, -1, 0)
+    return np.asarray((wrong_answers if config.score == "answer" else wrong) / tested)

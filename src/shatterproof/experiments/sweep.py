@@ -21,7 +21,7 @@ from shatterproof.experiments.curves import LeastSample, least_sample, sizes_to_
 from shatterproof.experiments.engine import Engine, Failure, Work
 from shatterproof.experiments.learners import learner_digest
 from shatterproof.experiments.local import LocalEngine
-from shatterproof.experiments.result import Sweep, compared_errors, compares_answers
+from shatterproof.experiments.result import Sweep, compared_errors
 from shatterproof.experiments.sources import FileSource, Source
 from shatterproof.experiments.store import Store, open_store
 from shatterproof.io.files import PathLike, display_name
@@ -171,7 +171,7 @@ def _conditions(scorer: Scorer) -> dict[str, str]:
 
 
 def _notes(config: Config, scorer: Scorer) -> list[str]:
-    if compares_answers(config):
+    if config.score == "answer":
         chain = scorer.source.some_chains()[0]
         wrong = (
             f"whose final answer is wrong. A chain's answer is {scorer.rule}, such as "
