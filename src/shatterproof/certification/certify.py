@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from shatterproof.bounds.checks import check_certificate_delta
 from shatterproof.certification.certified import Certified, current_versions
 from shatterproof.certification.examples import Examples
-from shatterproof.certification.fresh import unfitted_copy
 from shatterproof.certification.holdout import independent_draws
 from shatterproof.certification.rungs import Rung, Rungs
 from shatterproof.certification.sample import Sample, choose_seed
@@ -18,6 +17,7 @@ from shatterproof.certification.scoring import Score, Scoring
 from shatterproof.certification.trace_examples import TraceExamples
 from shatterproof.errors import InputError, unknown_name
 from shatterproof.learners.base import TraceLearner
+from shatterproof.learners.fresh import unfitted_copy
 from shatterproof.results import Candidate, Certificate
 from shatterproof.traces import Texts, Traces
 

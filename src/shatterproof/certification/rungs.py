@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from shatterproof import bounds
-from shatterproof.certification.fresh import seeded_copy
 from shatterproof.certification.sample import Sample
 from shatterproof.certification.trace_examples import TraceExamples
 from shatterproof.compression.loop import compress
 from shatterproof.errors import InputError
 from shatterproof.learners.base import EncodedScheme, TraceLearner
+from shatterproof.learners.fresh import seeded_copy
 from shatterproof.results import Candidate
 from shatterproof.traces import Indices, Mask
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shatterproof.certification.fresh import seeded_copy
 from shatterproof.certification.trace_examples import TraceExamples
 from shatterproof.experiments.answers import AnswerRule
 from shatterproof.experiments.sources import Source
+from shatterproof.learners.fresh import seeded_copy
 from shatterproof.traces import Indices, Texts, Traces
 
 

@@ -9,10 +9,10 @@ from typing import Any
 import joblib
 
 from shatterproof.bounds.checks import check_count
-from shatterproof.certification.fresh import unfitted_copy
 from shatterproof.errors import InputError, unknown_name
 from shatterproof.experiments.bit_tasks import COPIES
 from shatterproof.learners.choices import LEARNERS, named_learner
+from shatterproof.learners.fresh import unfitted_copy
 
 NAMES = (*LEARNERS, "vote", "consistent", "chain")
 _ENTRY_KEYS = ("name", "window", "tokens", "label", "learner", "from_answers")

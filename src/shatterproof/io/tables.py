@@ -215,13 +215,22 @@ def _table_of(store: Store, loaded: Loaded, header: bool, has_nulls: bool) -> Ta
     if not len(loaded.lines):
         raise InputError("the table has a header but no rows.", file=store.name)
     names = [name.strip() if header else "" for name in loaded.names]
-    spaced = header and len(names) > 1 and all(name.startswith(" ") for name in loaded.names[1:])
     cells = {}
     for place, name in enumerate(_distinct(names)):
         filled = f"SELECT 1 FROM cells WHERE trim(c{place}) <> '' LIMIT 1"
         if name or (not header and place < len(names) - 1) or store.database.execute(filled).fetchall():
             cells[name or (f"unnamed {place + 1}" if header else str(place + 1))] = f"c{place}"
-    return Table(store.name, list(cells), loaded.lines, header, len(names), has_nulls, spaced, store.database, cells)
+    return Table(
+        store.name,
+        list(cells),
+        loaded.lines,
+        header,
+        len(names),
+        has_nulls,
+        loaded.spaced,
+        store.database,
+        cells,
+    )
 
 
 def _distinct(names: Sequence[str]) -> Iterator[str]:

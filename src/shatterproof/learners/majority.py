@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.dummy import DummyClassifier
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import Tags, _safe_indexing, check_random_state, get_tags, indexable
@@ -15,6 +15,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
 from shatterproof.errors import InputError
+from shatterproof.learners.fresh import seeded_copy
 from shatterproof.learners.subsamples import Positions, Scheme, count_voters, subsamples
 from shatterproof.progress import progress_bar
 
@@ -135,10 +136,7 @@ class MajorityClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  #
 
 
 def _fit_voter(estimator: Any, X: Any, y: NDArray[Any], rows: Positions, seed: int) -> Any:
-    voter = clone(estimator)
-    settings = voter.get_params()
-    unseeded = [name for name in settings if name.endswith("random_state") and settings[name] is None]
-    voter.set_params(**dict.fromkeys(unseeded, seed))
+    voter = seeded_copy(estimator, seed)
     weights = {}
     times_drawn = np.bincount(rows)
     if times_drawn.max() > 1 and has_fit_parameter(voter, "sample_weight"):  # a third fewer rows to fit

@@ -37,11 +37,15 @@ def load_delimited(store: Store, line_count: int, header: bool, separator: str |
     skipped = end if header else start - 1
     rows = _fill(store, separator, len(names), skipped)
     if rows == line_count - skipped:
-        return Loaded(names, numbered(rows, skipped + 1))
-    lines = np.array(_row_lines(store, separator, len(names)), np.int64)
-    if len(lines) != rows:
+        lines = numbered(rows, skipped + 1)
+    elif len(lines := np.array(_row_lines(store, separator, len(names)), np.int64)) != rows:
         raise InputError("some row cannot be read: look for a stray quotation mark.", file=store.name)
-    return Loaded(names, lines)
+    if header and (again := _second_header(store, names)) is not None:
+        cause = "this row repeats the header, as if files had been joined or one appended to itself."
+        raise InputError(cause, file=store.name, line=int(lines[again]))
+    with store.scratch.open(encoding="utf-8") as stream:
+        spaces = next(islice(stream, start - 1, None)).count(f"{separator} ")
+    return Loaded(names, lines, spaced=header and 0 < spaces >= len(names) - 1)
 
 
 def load_spreadsheet(store: Store, contents: bytes, header: bool, sheet: str | None) -> Loaded:
@@ -141,6 +145,18 @@ def _row_lines(store: Store, separator: str, width: int) -> list[int]:
             raise InputError(cause, file=store.name, line=start)
         lines.append(start)
     return lines
+
+
+def _second_header(store: Store, names: Sequence[str]) -> int | None:
+    """Find a row that repeats a header of several words. One word, or numbers, may be data as well."""
+    words = [(place, name) for place, name in enumerate(names) if any(map(str.isalpha, name))][:20]
+    if len(words) < 2:
+        return None
+    same = " AND ".join(f"suffix(c{place}, {literal(name)})" for place, name in words)
+    bare = " AND ".join(f"ltrim(c{place}, ' ' || chr(65279)) = {literal(name)}" for place, name in words)
+    found = store.database.execute(f"SELECT min(rowid) FROM cells WHERE CASE WHEN {same} THEN {bare} END")
+    row: int | None = found.fetchall()[0][0]
+    return row
 
 
 def _filled(cells: Sequence[str]) -> int:

@@ -21,6 +21,7 @@ class Loaded:
 
     names: list[str]
     lines: Indices
+    spaced: bool = False  # whether the header has a space after each separator
 
 
 class Store:
