@@ -35,6 +35,8 @@ def load_delimited(store: Store, line_count: int, header: bool, separator: str |
         raise InputError("the table has no rows.", file=store.name)
     start, end, names = top[_title_rows([cells for *_, cells in top]) if header else 0]
     skipped = end if header else start - 1
+    with store.scratch.open(encoding="utf-8") as stream:
+        spaces = next(islice(stream, start - 1, None)).count(f"{separator} ")
     rows = _fill(store, separator, len(names), skipped)
     if rows == line_count - skipped:
         lines = numbered(rows, skipped + 1)
@@ -43,8 +45,6 @@ def load_delimited(store: Store, line_count: int, header: bool, separator: str |
     if header and (again := _second_header(store, names)) is not None:
         cause = "this row repeats the header, as if files had been joined or one appended to itself."
         raise InputError(cause, file=store.name, line=int(lines[again]))
-    with store.scratch.open(encoding="utf-8") as stream:
-        spaces = next(islice(stream, start - 1, None)).count(f"{separator} ")
     return Loaded(names, lines, spaced=header and 0 < spaces >= len(names) - 1)
 
 
