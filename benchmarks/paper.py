@@ -77,7 +77,7 @@ def kernels(seeds=9, traces=200):
             sizes = len(vote.kernel_), len(vote.side_information_), len(vote.generator_.voters)
             found.append([*sizes, seconds[0], len(lifted.kernel_), seconds[1], wrong])
         *medians, _ = np.median(found, axis=0).tolist()
-        return [steps, *medians, int(np.sum(found, axis=0)[-1])]
+        return [steps, *(f"{round(median, 2):g}" for median in medians), int(np.sum(found, axis=0)[-1])]
 
     LiftedLearner(MaximumMarginScheme(16)).fit(*linear_sample(16, 4, 20, 0))
     headers = ["T", "vote: kernel", "bits", "voters", "seconds", "margin: kernel", "seconds", "traces wrong"]

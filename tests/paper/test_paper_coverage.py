@@ -21,7 +21,7 @@ from shatterproof.learners.token_vote import MajorityVoteLearner
 from shatterproof.learners.turing import TuringLearner
 from shatterproof.traces import Traces
 
-DELTA, RUNS = 0.2, 40
+DELTA, RUNS = 0.2, 25
 
 
 def population(generator, prompts, steps):

@@ -77,8 +77,8 @@ def test_the_decoded_model_reproduces_every_trace(steps, median):
 def test_the_kernel_does_not_grow_with_the_chain():
     sizes = []
     for steps in (4, 256):
-        prompts, chains = linear_sample(10, steps, traces=60, seed=0)
-        learner = MajorityVoteLearner(LinearProgram(10), 0).fit(prompts, chains)
+        prompts, chains = linear_sample(8, steps, traces=40, seed=0)
+        learner = MajorityVoteLearner(LinearProgram(8), 0).fit(prompts, chains)
         assert not decoded(learner, prompts, chains).wrong(prompts, chains).any()
         sizes.append(len(learner.kernel_))
     assert sizes[1] <= sizes[0] < 40

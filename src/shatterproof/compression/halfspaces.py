@@ -128,9 +128,12 @@ def _signed_rows(pairs: Sequence[Pair], window: int) -> NDArray[np.int8]:
 
 def _last_bits(texts: Texts, window: int) -> NDArray[np.int8]:
     """Return each text's last bits, padded with zeros on the left, and a final 1 for the bias."""
-    padded = np.concatenate([np.full(window, ord("0"), texts.tokens.dtype), texts.tokens])
-    tokens = np.lib.stride_tricks.sliding_window_view(padded, window)[texts.offsets[1:]]
-    tokens[np.arange(window, 0, -1) > texts.lengths[:, None]] = ord("0")
+    if (texts.lengths == window).all():
+        tokens = texts.tokens.reshape(-1, window)
+    else:
+        padded = np.concatenate([np.full(window, ord("0"), texts.tokens.dtype), texts.tokens])
+        tokens = np.lib.stride_tricks.sliding_window_view(padded, window)[texts.offsets[1:]]
+        tokens[np.arange(window, 0, -1) > texts.lengths[:, None]] = ord("0")
     if len(others := tokens[tokens | 1 != ord("1")]):
         raise _not_a_bit(chr(others[0]))
     bits = np.ones((len(texts), window + 1), np.int8)
@@ -139,7 +142,10 @@ def _last_bits(texts: Texts, window: int) -> NDArray[np.int8]:
 
 
 def _exact_product(rows: NDArray[np.int8], vector: Sequence[int]) -> NDArray[Any]:
-    return np.asarray(rows @ np.array(vector, np.int64 if sum(map(abs, vector)) < 2**63 else object))
+    """Use the narrowest numbers in which every partial sum is exact."""
+    largest = sum(map(abs, vector))
+    kind = np.float32 if largest < 2**24 else np.int64 if largest < 2**63 else object
+    return np.asarray(rows.astype(kind) @ np.array(vector, kind))
 
 
 def _not_a_bit(token: str) -> InputError:

@@ -1,5 +1,7 @@
 """The figure of D(T) beside its upper bounds."""
 
+from typing import Any
+
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -16,14 +18,14 @@ def growth_figure(survey: Survey, title: str) -> Figure:
     steps = [found.steps for found in survey.by_steps]
     lower, upper = zip(*((found.lower, found.upper) for found in survey.by_steps), strict=True)
     exact = lower == upper and survey.by_steps[0].complete
-    sparse = {"markevery": -(-len(steps) // _MOST_MARKERS)}
+    sparse: dict[str, Any] = {"markevery": -(-len(steps) // _MOST_MARKERS)}
     axes.plot(steps, lower, label="D(T)" if exact else "D(T), at least", zorder=3, **series_style(0) | sparse)
     axes.fill_between(steps, lower, upper, color=series_style(0)["color"], alpha=0.15, linewidth=0)
 
     bounds = [survey.bounds(count) for count in steps]
     for index, name in enumerate(BOUND_NAMES, start=1):
         if name in bounds[0]:
-            style = series_style(index) | sparse | {"linestyle": "--", "linewidth": 1.1}
+            style: dict[str, Any] = dict(series_style(index), linestyle="--", linewidth=1.1, **sparse)
             axes.plot(steps, [most[name] for most in bounds], label=f"bound by {BOUND_NAMES[name]}", **style)
 
     # The bound by VC alone grows linearly, and would flatten everything else.
