@@ -20,7 +20,7 @@ PUBLISHED = {
     "detailed scratchpad": (59.5, 92.8, 99.8, 99.6, 100, 99.7, 99.9, 100, 100),
 }
 TASKS = ("addition:3", "simple-scratchpad:3", "detailed-scratchpad:3")
-EXAMPLES = (3, 5, 10, 20, 30, 50, 100, 250)
+EXAMPLES = (1, 2, 3, 5, 10, 20, 30, 50, 100, 250)
 TARGET = 0.01
 
 
@@ -29,7 +29,13 @@ def first_below_target(examples: tuple[int, ...], errors: np.ndarray) -> str:
     return next(reached, f"over {examples[-1]:,}")
 
 
-def main(figure: str = "addition.png", *, files: tuple[str, str, str] | None = None, seeds: int = 5) -> None:
+def main(
+    figure: str = "addition.png",
+    *,
+    files: tuple[str, str, str] | None = None,
+    seeds: int = 5,
+    largest: int = 100,
+) -> None:
     """Draw both sets of curves.
 
     Parameters
@@ -40,18 +46,19 @@ def main(figure: str = "addition.png", *, files: tuple[str, str, str] | None = N
     """
     check_figure_path(figure)
     sources = [{"traces": file} for file in files] if files else [{"task": task} for task in TASKS]
+    examples = tuple(n for n in EXAMPLES if n <= largest)
     picture, (axes,) = new_figure(panel_size=(8.4, 4.2))
     rows = []
     for index, (source, (name, accuracy)) in enumerate(zip(sources, PUBLISHED.items(), strict=True)):
-        result = sp.sweep(source | {"learners": "rules", "examples": EXAMPLES, "seeds": seeds})
+        result = sp.sweep(source | {"learners": "rules", "examples": examples, "seeds": seeds})
         (errors,), theirs, style = (
             map(result.errors, result.scores),
             1 - np.array(accuracy) / 100,
             series_style(index),
         )
         ours = np.median(errors, axis=1)
-        axes.plot(EXAMPLES, ours, label=f"rules: {name}", **style)
-        axes.fill_between(EXAMPLES, errors.min(axis=1), errors.max(axis=1), color=style["color"], alpha=0.16)
+        axes.plot(examples, ours, label=f"rules: {name}", **style)
+        axes.fill_between(examples, errors.min(axis=1), errors.max(axis=1), color=style["color"], alpha=0.16)
         axes.plot(
             PUBLISHED_EXAMPLES,
             theirs,
@@ -61,7 +68,7 @@ def main(figure: str = "addition.png", *, files: tuple[str, str, str] | None = N
             **style,
         )
         rows.append(
-            [name, first_below_target(EXAMPLES, ours), first_below_target(PUBLISHED_EXAMPLES, theirs)]
+            [name, first_below_target(examples, ours), first_below_target(PUBLISHED_EXAMPLES, theirs)]
         )
     axes.set(xscale="log", xlabel="training traces", ylabel="test error", title="Three-digit addition")
     add_legend(axes, loc="center left", bbox_to_anchor=(1, 0.5), title="Transformer: Lee et al. (2023)")

@@ -48,9 +48,11 @@ def main(
     left.set_yscale("symlog", linthresh=0.01, linscale=0.5)
     left.set_yticks([0, 0.01, 0.1, 1], ["0", "0.01", "0.1", "1"])
     right.set_yticks(range(0, window + 2, max(1, window // 4)))
+    right.set_ylim(top=window + 2)
     for axes, label in (left, "error"), (right, "traces in the kernel"):
         axes.set(xscale="log", xlabel="chain length T", ylabel=label, ylim=(0, None))
         axes.set_xticks(steps, [f"{length:,}" for length in steps])
+        axes.set_xticks([], minor=True)
         add_legend(axes, loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2)
     picture.suptitle(f"Window {window}, {examples:,} traces, {seeds} random rules")
     save_figure(picture, figure)

@@ -114,6 +114,13 @@ def test_long_rows_are_cut_round_the_first_difference(report):
     assert len(page.text) < 1000 * MAX_WRONG_ROWS
 
 
+def test_empty_columns_and_needless_marks_are_left_out(report):
+    labels = report(holdout(1, 0.01), wrong=[(4, "", "cat", "dog")])
+    assert (labels.tags.count("th"), labels.marks) == (6 + 3, [])
+    assert "cat" in labels.text
+    assert report(holdout(1, 0.01), wrong=[(4, "", "", "")]).tags.count("th") == 6 + 1
+
+
 def test_notebook_html_escapes_and_leaves_missing_cells_empty():
     html = notebook_html(MARKUP, [{"a": MARKUP}, {"b_c": 2}], MARKUP)
     assert "script" not in Page(html).tags

@@ -67,6 +67,9 @@ def write_report(
         slices=slices or {},
         rule=_describe(certified.model) if certified else None,
         wrong=rows,
+        has_inputs=any(given for _, given, _, _ in rows),
+        has_outputs=any(any(expected + got) for _, _, expected, got in rows),
+        marks=any(expected.before for _, _, expected, _ in rows),  # labels differ from their start
         wrong_count=max(len(rows), len(certified.wrong) if certified else certificate.winner.errors),
     )
 
