@@ -11,8 +11,12 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import print_table, prototype
+from benchmarks.suite import tuning
+from shatterproof.classes.tasks import draw_task
 from shatterproof.compression.margin import Separator
 from shatterproof.learners.linear import LinearAutoregressor
+from shatterproof.learners.window import WindowLearner, default_estimator
+from shatterproof.traces import Traces
 
 Bits = NDArray[np.uint8]
 TOKENS = 10**7
@@ -90,10 +94,54 @@ def growth() -> None:
     print_table(["window", "T", *headers], rows())
 
 
+def _recurrence(rule: Callable[[Bits], Bits], window: int, steps: int) -> Traces:
+    bits = np.random.default_rng(0).integers(0, 2, (2000, window + steps), np.uint8)
+    for t in range(steps):
+        bits[:, window + t] = rule(bits[:, t : t + window])
+    return Traces.of(bits[:, :window], bits[:, window:])
+
+
+def estimators() -> None:
+    """The share of 1,000 fresh traces that `WindowLearner` gets wrong after 1,000, by classifier."""
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.neural_network import MLPClassifier
+    from sklearn.tree import DecisionTreeClassifier
+
+    suite = {task.name: task for task in tuning.TASKS}
+    tasks = {
+        "rule 30": (24, _recurrence(lambda x: x[:, 0] ^ (x[:, 1] | x[:, 2]), 24, 24)),
+        "shift register": (16, _recurrence(lambda x: x[:, 0] ^ x[:, 2] ^ x[:, 5], 16, 16)),
+        "linear": (16, Traces.of(*workload(16, 16, 2000))),
+        "copy": (12, draw_task("copy:6", 2000, seed=0)),
+        "addition": (12, draw_task("addition:2", 2000, seed=0)),
+        "parity": (16, draw_task("parity:10", 2000, seed=0)),
+        "list": (32, Traces.of(*suite["reverse_to_list"].draw(2000, 0))),
+    }
+    classifiers = {
+        "tree": DecisionTreeClassifier(criterion="entropy", random_state=0),
+        "forest": RandomForestClassifier(32, random_state=0),
+        "extra trees": default_estimator().set_params(random_state=0),
+        "logistic": LogisticRegression(C=100, max_iter=300),
+        "network": MLPClassifier(learning_rate_init=0.01, max_iter=60, random_state=0),
+    }
+
+    def rows() -> Iterator[list[object]]:
+        for name, classifier in classifiers.items():
+            start, errors = time.process_time(), []
+            for window, traces in tasks.values():
+                model = WindowLearner(classifier, window).fit(traces.prompts[:1000], traces.chains[:1000])
+                errors.append(model.wrong(traces.prompts[1000:], traces.chains[1000:]).mean())
+            yield [name, *errors, np.mean(errors), time.process_time() - start]
+
+    print_table(["classifier", *tasks, "mean", "seconds"], rows())
+
+
 PARTS = {
     "short": lambda: against_peers(16, 21, 47, 64),
     "long": lambda: against_peers(255, 256),
     "growth": growth,
+    "estimators": estimators,
 }
 
 if __name__ == "__main__":

@@ -145,7 +145,7 @@ def test_one_flipped_bit_is_refuted_and_found(window, steps, traces):
     chains[traces // 2, 7] ^= 1
     model = LinearAutoregressor(window).fit(prompts, chains)
     assert model.culprit_ == (traces // 2, 7)
-    assert "all the traces but one" in model.why_not_learned()
+    assert "all the training traces but one" in model.why_not_learned()
     assert model.wrong(prompts, clean).sum() <= 1
     data = sp.Traces.of(prompts, chains)
     assert_refuted(model, data.prompts, data.chains)

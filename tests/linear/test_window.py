@@ -61,14 +61,14 @@ def test_chains_of_one_length_stop_there():
 
 
 def test_the_commonest_token_wins_and_a_short_window_is_named():
-    model = WindowLearner(default_estimator(), 1).fit(["xa", "xa", "ya", "b"], ["1", "1", "0", "0"])
+    model = WindowLearner(DecisionTreeClassifier(), 1).fit(["xa", "xa", "ya", "b"], ["1", "1", "0", "0"])
     assert model.predict(["a"]) == ["1"]
     assert "1 of the 2 distinct training windows go on in more than one way" in model.why_not_learned()
 
 
 def test_the_ladder_seeds_the_classifier_and_a_saved_model_verifies(tmp_path):
     traces = countdown(200, np.random.default_rng(2))
-    result = sp.certify(WindowLearner(default_estimator(), 3), *traces, seed=5)
+    result = sp.certify(WindowLearner(default_estimator().set_params(n_estimators=3), 3), *traces, seed=5)
     assert result.model.estimator_.random_state is not None
     sp.save(result, tmp_path / "model")
     loaded = sp.load(tmp_path / "model")
@@ -97,7 +97,7 @@ def test_certificates_cover_the_true_error():
         chance = rng.dirichlet(np.full(len(everyone), 0.3))
         drawn = rng.choice(len(everyone), 120, p=chance)
         traces = [everyone[i] for i in drawn], [truth[i] for i in drawn]
-        result = sp.certify(WindowLearner(default_estimator(), 7), *traces, delta=0.2, seed=seed)
+        result = sp.certify(WindowLearner(DecisionTreeClassifier(), 7), *traces, delta=0.2, seed=seed)
         errors.append(chance @ np.not_equal(result.model.predict(everyone), truth))
         violations += errors[-1] > result.certificate.error_at_most
     assert violations <= 6 and np.median(errors) > 0.02
@@ -107,9 +107,9 @@ def test_certificates_cover_the_true_error():
     "damage", [{"alphabet": [98, 97]}, {"alphabet": [97]}, {"cap": -1}, {"only_label": 9}, {"windows": "x"}]
 )
 def test_a_damaged_state_is_refused(damage):
-    facts, arrays = WindowLearner(default_estimator(), 1).fit(["a", "b"], ["b", "a"]).to_state()
+    facts, arrays = WindowLearner(DecisionTreeClassifier(), 1).fit(["a", "b"], ["b", "a"]).to_state()
     with pytest.raises(ValueError):
-        WindowLearner(default_estimator(), 1).from_state((facts | damage, arrays))
+        WindowLearner(DecisionTreeClassifier(), 1).from_state((facts | damage, arrays))
 
 
 def test_bad_input(monkeypatch):

@@ -26,10 +26,10 @@ Codes = NDArray[np.unsignedinteger[Any]]  # positions in the alphabet, counted f
 
 
 def default_estimator() -> Any:
-    """Return the classifier that ``learn --learner window`` uses."""
-    from sklearn.tree import DecisionTreeClassifier
+    """Return the classifier that ``learn --learner window`` uses. The cap on leaves bounds its memory."""
+    from sklearn.ensemble import ExtraTreesClassifier
 
-    return DecisionTreeClassifier(criterion="entropy")
+    return ExtraTreesClassifier(32, max_leaf_nodes=8192)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +60,8 @@ class WindowLearner(TraceLearner):
 
     Examples
     --------
-    >>> model = WindowLearner(default_estimator(), window=2).fit(["a", "bc", "c"], ["bcd", "d", "d"])
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> model = WindowLearner(DecisionTreeClassifier(), window=2).fit(["a", "bc"], ["bcd", "d"])
     >>> model.predict(["a", "ab"])
     ['bcd', 'cd']
     """
@@ -211,7 +212,7 @@ class WindowLearner(TraceLearner):
             f"Chains end after at most {found.cap:,}." if self.end_mark else "It is told each chain's length."
         )
         return (
-            f"A {type(self.estimator).__name__} gives each character from the {self.window} before it. "
+            f"The {type(self.estimator).__name__} gives each character from the {self.window} before it. "
             f"It was fitted on {found.windows:,} distinct windows of {len(found.alphabet)} symbols. {end}"
         )
 

@@ -112,7 +112,7 @@ class LinearAutoregressor(TraceLearner):
         elif isinstance(outcome, Refutation):
             diagnosis, self.separator_ = investigate(traces, outcome)
             self.refutation_, self.culprit_ = diagnosis.refutation, diagnosis.culprit
-            self._failure = _explain(diagnosis, traces)
+            self._failure = _explain(diagnosis, traces.window)
         else:
             self.separator_ = outcome.guess
             self._failure = (
@@ -224,12 +224,9 @@ def _checked(window: int) -> int:
     return check_count("window", window, least=1, most=MAX_WINDOW)
 
 
-def _explain(diagnosis: Diagnosis, traces: PackedTraces) -> str:
+def _explain(diagnosis: Diagnosis, window: int) -> str:
     """Give no index, which would mislead where the ladder has shuffled the traces."""
-    proof = (
-        f"no linear rule with a window of {traces.window} fits the traces, "
-        f"since {len(diagnosis.refutation)} of their tokens contradict each other"
-    )
+    proof = f"some training tokens contradict each other under every linear rule with a window of {window}"
     if diagnosis.culprit_alone:
-        return f"{proof}. A rule does fit all the traces but one, which is probably corrupt"
+        return f"{proof}. A rule does fit all the training traces but one, which is probably corrupt"
     return f"{proof}. Either the window is too short, or traces are corrupt, or the rule is not linear"
