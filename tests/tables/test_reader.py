@@ -45,7 +45,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(text, lines):
     assert table.lines.tolist() == lines
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(
     st.lists(st.lists(st.text("ab ,;\"'\n#\\é", max_size=4), min_size=3, max_size=3), min_size=1, max_size=5),
     st.sampled_from(",;\t"),

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
+from sklearn.dummy import DummyClassifier
 from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
@@ -73,7 +74,7 @@ class CertifiedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  
 
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Climb the ladder. With `groups`, the bound is for a group, which is wrong if any of its rows is."""
-        X = as_rows(X)
+        X = _valid_rows(X, self._learner())
         validate_data(self, X, y, skip_check_array=True)
         if np.ndim(np.asarray(y)) != 1:
             y = column_or_1d(y, warn=True)
@@ -106,7 +107,7 @@ class CertifiedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self, "result_")
-        rows = as_rows(X)
+        rows = _valid_rows(X, self._learner())
         if hasattr(self, "n_features_in_") and len(rows.shape) > 1:
             validate_data(self, rows, reset=False, skip_check_array=True)
         return rows
@@ -122,10 +123,17 @@ class CertifiedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  
         return tags
 
 
+def _valid_rows(X: Any, learner: Any) -> Any:
+    rows = as_rows(X)
+    if isinstance(rows, np.ndarray):
+        check_array(
+            rows, dtype=None, ensure_all_finite=_needs_finite(learner), ensure_2d=False, allow_nd=True
+        )
+    return rows
+
+
 def _classes_of(examples: RowExamples) -> NDArray[Any]:
-    """Refuse, in scikit-learn's words, data that is no classification task."""
-    if isinstance(examples.X, np.ndarray):
-        check_array(examples.X, dtype=None, ensure_all_finite=False, ensure_2d=False, allow_nd=True)
+    """Refuse, in scikit-learn's words, labels that are not classes."""
     assert_all_finite(examples.labels, input_name="y")
     check_classification_targets(np.repeat(examples.labels, 3))  # few rows to a class are not its concern
     if len(examples.labels) < 2:
@@ -133,3 +141,11 @@ def _classes_of(examples: RowExamples) -> NDArray[Any]:
             f"y has only one class, {examples.labels.tolist()[0]!r}, so there is nothing to learn."
         )
     return np.sort(examples.labels)
+
+
+def _needs_finite(learner: Any) -> bool:
+    """Whether a learner is known to refuse NaN. The tags of a pipeline or a user's class may not be set."""
+    if not type(learner).__module__.startswith("sklearn.") or isinstance(learner, DummyClassifier):
+        return False
+    has_parts = any(hasattr(setting, "fit") for setting in learner.get_params().values())
+    return not (has_parts or get_tags(learner).input_tags.allow_nan)

@@ -54,7 +54,7 @@ def hash_cells(cells: Any) -> Fingerprints:
         codes, distinct = pd.factorize(cells)
     except TypeError:  # lists or dicts, which pandas cannot hash
         codes, distinct = np.arange(len(cells)), cells
-    return np.array([*map(_cell_hash, distinct), _MISSING], np.uint64)[codes]
+    return np.asarray(np.array([*map(_cell_hash, distinct), _MISSING], np.uint64)[codes])
 
 
 def _cell_hash(cell: Any) -> int:

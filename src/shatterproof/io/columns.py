@@ -27,7 +27,7 @@ def recoded(coded: Coded, rewrite: Callable[[str | None], str | None] = canonica
 
 def rows_with(coded: Coded, test: Callable[[str | None], object]) -> Mask:
     """Say which rows have a cell that passes `test`."""
-    return np.array([bool(test(value)) for value in coded.values])[coded.codes]
+    return np.asarray(np.array([bool(test(value)) for value in coded.values])[coded.codes])
 
 
 def read_labels(table: Table, column: str, *, keep_na: bool = False) -> Coded:

@@ -160,4 +160,4 @@ def _answers(texts: Coded, marker: str) -> Coded:
 def _differ(labels: Coded, predictions: Coded) -> Mask:
     places = {label: place for place, label in enumerate(labels.values)}
     as_labels = np.array([places.get(value, -1) for value in predictions.values], np.int32)
-    return np.not_equal(as_labels[predictions.codes], labels.codes)
+    return np.asarray(as_labels[predictions.codes] != labels.codes)

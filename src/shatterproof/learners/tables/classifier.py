@@ -67,7 +67,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """Label each row. A frame's columns are found by name, in any order."""
         scores = self._scores(X)
-        return np.take(self.classes_, scores.argmax(axis=1))
+        return np.asarray(self.classes_[scores.argmax(axis=1)])
 
     @available_if(lambda self: self.model != "svm")  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -83,15 +83,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         scores = np.zeros((len(frame), len(self.classes_)))
         step = max(256, _BATCH_CELLS // self.encoder_.width_)
         for start in range(0, len(frame), step):
-            matrix, batch = (
-                self.encoder_.transform(frame.iloc[start : start + step]),
-                scores[start : start + step],
-            )
+            matrix = self.encoder_.transform(frame.iloc[start : start + step])
             for member in self.members_:
-                if hasattr(member, "predict_proba"):
-                    batch += member.predict_proba(matrix)
-                else:
-                    batch[np.arange(len(batch)), member.predict(matrix)] += 1
+                _add_votes(member, matrix, scores[start : start + step])
         return scores / scores.sum(axis=1, keepdims=True) if self.members_ else scores + 1
 
     def __sklearn_tags__(self) -> Any:
@@ -109,9 +103,9 @@ def _as_frame(X: Any) -> pd.DataFrame:
 
 
 def _fit(estimator: Any, matrix: Any, codes: NDArray[np.intp]) -> Any:
-    """Use threads only where they cannot change a sum: to grow trees, and never to add up their votes."""
+    """Use threads only to grow a forest's trees, where they can change no sum."""
     threaded = hasattr(estimator, "n_estimators") and matrix.size > _THREADED_CELLS
-    with _thread_pools().limit(limits=1, user_api="blas"), warnings.catch_warnings():
+    with _thread_pools().limit(limits=1), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the certificate judges the fit
         warnings.filterwarnings("ignore", "The number of unique classes")
         if not threaded:
@@ -119,4 +113,14 @@ def _fit(estimator: Any, matrix: Any, codes: NDArray[np.intp]) -> Any:
         return estimator.set_params(n_jobs=-1).fit(matrix, codes).set_params(n_jobs=None)
 
 
+def _add_votes(estimator: Any, matrix: Any, scores: NDArray[np.float64]) -> None:
+    with _thread_pools().limit(limits=1):
+        if hasattr(estimator, "predict_proba"):
+            scores += estimator.predict_proba(matrix)
+        else:
+            scores[np.arange(len(scores)), estimator.predict(matrix)] += 1
+
+
+# One thread keeps results alike on every machine. And on a busy one, boosting's threads spin so long while
+# they wait for each other that two are a hundred times slower than one.
 _thread_pools = cache(ThreadpoolController)

@@ -108,11 +108,12 @@ def _split(column: pd.Series) -> tuple[_Numbers, NDArray[np.intp], list[str]]:
         return numbers.clip(-_LARGEST, _LARGEST), np.full(len(column), -1), []
     codes, distinct = pd.factorize(column)
     cells = [*map(read_cell, distinct.tolist()), np.nan]
-    texts = {cell: code for code, cell in enumerate(dict.fromkeys(c for c in cells if isinstance(c, str)))}
+    texts = list(dict.fromkeys(cell for cell in cells if isinstance(cell, str)))
+    places: dict[object, int] = {text: place for place, text in enumerate(texts)}
     numbers = np.array([np.nan if isinstance(cell, str) else cell for cell in cells]).clip(
         -_LARGEST, _LARGEST
     )
-    return numbers[codes], np.array([texts.get(cell, -1) for cell in cells])[codes], list(texts)
+    return numbers[codes], np.array([places.get(cell, -1) for cell in cells])[codes], texts
 
 
 def _center_and_scale(numbers: _Numbers) -> list[float]:
