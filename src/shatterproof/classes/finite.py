@@ -31,7 +31,7 @@ class FiniteClass:
         An array, nested lists, a data frame, or a SciPy sparse matrix of zeros and ones, which is never made
         dense for `vc_dimension`. Any two labels make a binary class; more are for `natarajan_dimension`.
     points
-        What witnesses call the columns: by default a data frame's column names, or else 0, 1, 2, ...
+        What witnesses call the columns: by default a data frame's names, if distinct, or else 0, 1, 2, ...
 
     Attributes
     ----------
@@ -63,7 +63,9 @@ class FiniteClass:
         self.shape: tuple[int, int] = (self.matrix if self.sparse is None else self.sparse).shape
         if not self.shape[0]:
             raise InputError("the class is empty: it needs at least one hypothesis.")
-        self.points = _point_names(getattr(matrix, "columns", None) if points is None else points, self.shape)
+        if points is None and hasattr(matrix, "columns") and len(set(matrix.columns)) == self.shape[1]:
+            points = matrix.columns
+        self.points = _point_names(points, self.shape)
 
     @classmethod
     def from_functions(cls, functions: Iterable[Callable[[Any], Any]], points: Iterable[Any]) -> Self:

@@ -64,7 +64,7 @@ def _as_pairs(edges: Any) -> NDArray[Any]:
 
 
 def _as_numbers(ends: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[Any] | None]:
-    """Return small whole numbers for the ends of the edges and, unless they were such already, their names."""
+    """Return small whole numbers for the ends of the edges and, if they were not such, their names."""
     if ends.dtype.kind in "iu":
         numbers = ends.astype(np.int64, copy=False)
         if numbers.view(np.uint64).max() < 2 * len(ends):

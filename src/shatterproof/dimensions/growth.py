@@ -30,17 +30,16 @@ def growth_function(hypotheses: FiniteClass, m: int, time_limit: float | None = 
         others = sorted(set(range(m)) - set(columns))
         return hypotheses.names(sorted(columns + others[: m - len(columns)]))
 
-    with Search("growth function", len(hypotheses), time_limit) as search:
+    with Search("growth function", min(len(hypotheses), 1 << m), time_limit) as search:
         search.found(1, padded([]))
         packed = pack_within_limit(hypotheses, search)
-        search.upper = min(search.upper, sauer(points=m, vc=vc_dimension(hypotheses, 0).upper))
         search.at_most(packed.rows)
         if m >= len(packed.columns):
             search.found(packed.rows, padded(packed.columns.tolist()))
         elif m > 0:
             best = np.zeros(m + 2, np.int64)
             try:
-                _search(packed, best, min(m, packed.rows - 1), search)
+                _search(hypotheses, packed, m, best, search)
             finally:
                 search.found(int(best[0]), padded(packed.columns[best[2 : 2 + best[1]]].tolist()))
     return search.result()
@@ -67,8 +66,8 @@ def is_maximum(hypotheses: FiniteClass, time_limit: float | None = None) -> bool
     return False if vc.lower > least else True if vc.upper == least else None
 
 
-def _search(packed: Packed, best: NDArray[np.int64], depth: int, search: Search) -> None:
-    columns = len(packed.columns)
+def _search(hypotheses: FiniteClass, packed: Packed, m: int, best: NDArray[np.int64], search: Search) -> None:
+    columns, depth = len(packed.columns), min(m, packed.rows - 1)
     affordable = MAX_CELLS // (3 * (len(packed.bits) + 1) * columns + 2 * packed.rows)  # words for a level
     if depth > affordable:
         search.see_only_part()
@@ -80,5 +79,13 @@ def _search(packed: Packed, best: NDArray[np.int64], depth: int, search: Search)
     )
     stack = kernels.Stack(frames, live, promises, gains, cells)
     bits = packed.workspace(3 * depth * len(packed.bits))
-    if search.run(partial(kernels.find_richest, bits, packed.rows, stack, best, search.upper)) == FOUND:
+    find = partial(kernels.find_richest, bits, packed.rows, stack, best)
+    outcome = search.run_briefly(partial(find, search.upper))
+    if outcome != FOUND:  # Sauer's lemma ends the search at once on the classes that meet it
+        vc = vc_dimension(hypotheses, search.lend())
+        if vc.stopped == "interrupt":
+            raise KeyboardInterrupt
+        search.upper = min(search.upper, sauer(points=m, vc=vc.upper))
+        outcome = search.run(partial(find, search.upper))
+    if outcome == FOUND:
         search.at_most(int(best[0]))

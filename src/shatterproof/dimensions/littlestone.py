@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shatterproof.classes.finite import FiniteClass
 from shatterproof.dimensions._kernels import littlestone as kernels
@@ -37,7 +36,7 @@ def littlestone_dimension(hypotheses: FiniteClass, time_limit: float | None = No
             stack = kernels.Stack(
                 frames=np.empty((depth, kernels.FRAME), np.int64),
                 live=np.empty((depth, len(packed.columns)), np.int64),
-                keys=np.zeros((depth, memo.shape[1] - kernels.FACTS), np.int64),
+                keys=np.zeros((depth, memo.entries.shape[1] - kernels.FACTS), np.int64),
             )
             find_tree = partial(kernels.find_tree, bits, packed.rows, stack, memo, tree)
             outcome = search.run(partial(find_tree, False))
@@ -49,7 +48,8 @@ def littlestone_dimension(hypotheses: FiniteClass, time_limit: float | None = No
     return search.result()
 
 
-def _new_memo(packed: Packed) -> NDArray[np.int64]:
+def _new_memo(packed: Packed) -> kernels.Memo:
     width = kernels.FACTS + (len(packed.columns) + 31) // 32
     slots = min(_MEMO_WORDS // width, 3 ** min(len(packed.columns), 20), packed.rows**2 * len(packed.columns))
-    return np.zeros((1 << max(0, slots.bit_length() - 1), width), np.int64)
+    slots = 1 << max(0, slots.bit_length() - 1)
+    return kernels.Memo(np.zeros((slots, width), np.int64), np.zeros(slots + 1, np.int32))

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shatterproof.classes.finite import FiniteClass, first_of_each_row
-from shatterproof.dimensions._kernels.cells import pack_distinct_rows
+from shatterproof.classes.finite import FiniteClass
+from shatterproof.dimensions._kernels.cells import pack_without_twins
 from shatterproof.dimensions._kernels.chains import cover_by_chains
 from shatterproof.dimensions.search import Search
 from shatterproof.errors import InputError
 
 MAX_CELLS_FROM_SPARSE = 1 << 26
-_MAX_CHAINS = 512  # beyond this, looking for a cover costs more than it is likely to save
+_MAX_CHAINS = 256  # beyond this, looking for a cover costs more than it is likely to save
 
 
 def check_binary(hypotheses: FiniteClass, purpose: str) -> None:
@@ -57,11 +57,10 @@ def pack(matrix: NDArray[Any]) -> Packed:
     bits = np.zeros(((len(matrix) + 63) // 64, matrix.shape[1] + 1), np.int64)
     matrix = np.ascontiguousarray(matrix).view()
     matrix.flags.writeable = False  # one type of array, so one compilation
-    rows = pack_distinct_rows(matrix, bits, np.arange(matrix.shape[1]))
-    bits = bits[: (rows + 63) // 64, :-1]
-    against_first_row = bits ^ -(bits[0] & 1)
-    against_first_row[-1] <<= -rows % 64
-    columns = first_of_each_row(against_first_row.T)
+    columns, cell = np.arange(matrix.shape[1]), np.empty((1, 3), np.int64)
+    columns = columns[: pack_without_twins(matrix, bits, columns, cell)]
+    rows = int(cell[0, 1])
+    bits = bits[: (rows + 63) // 64]
     ones = np.bitwise_count(bits.view(np.uint64)).sum(axis=0, dtype=np.int64)[columns]
     weights = np.minimum(ones, rows - ones)
     order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]

@@ -17,7 +17,7 @@ _BLOCK_CELLS = 1 << 23
 def rademacher_complexity(
     hypotheses: FiniteClass, *, draws: int | None = None, seed: int | None = None
 ) -> float | Estimate:
-    """Return the mean, over fair signs for the points, of the best correlation that a hypothesis has with them.
+    """Return the mean, over fair signs for the points, of a hypothesis's best correlation with them.
 
     On up to 26 points the result is exact, but for rounding up. On more, or if `draws` is given, it is an
     `Estimate` from that many draws of the signs: 1,000 by default.

@@ -77,6 +77,12 @@ class Search:
         stopped = self.stopped if self.lower < self.upper or self.stopped == "interrupt" else None
         return Dimension(lower=self.lower, upper=self.upper, witness=self._best[1], stopped=stopped)
 
+    def lend(self) -> float:
+        """Give up a quarter of the time left, or at most a second, for a search that helps this one."""
+        seconds = min(1.0, self._seconds_left / 4)
+        self._seconds_left -= seconds
+        return seconds
+
     def run(self, task: Task) -> int:
         """Run a task that can be started again, to its end or the time limit, and return its outcome."""
         outcome = self.run_briefly(task)

@@ -91,6 +91,8 @@ def _search_stars(hypotheses: FiniteClass, packed: Packed, search: Search, *, ho
     upper = min(packed.rows - 1 + hollow, len(columns))
     if upper > search.lower:  # each literal of a star excludes a row that no other excludes
         upper = antichain_bound(np.concatenate((columns, 1 - columns)), upper) or upper
+        # A chain of rows has at most one neighbour of the centre above it, and one below.
+        upper = min(upper, 2 * (antichain_bound(columns.T, upper // 2 + 1) or upper))
     search.at_most(upper)
     if upper <= search.lower:
         return

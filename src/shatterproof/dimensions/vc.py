@@ -13,14 +13,11 @@ from shatterproof.bounds.checks import check_count
 from shatterproof.classes.finite import FiniteClass
 from shatterproof.classes.sparse import SparseColumns
 from shatterproof.dimensions._kernels import vc as kernels
-from shatterproof.dimensions._kernels.cells import COLUMN
 from shatterproof.dimensions._kernels.machine import STOPPED
+from shatterproof.dimensions._kernels.shattering import FRAME, Stack
 from shatterproof.dimensions.packing import antichain_bound, check_binary, pack
 from shatterproof.dimensions.result import Dimension
 from shatterproof.dimensions.search import Search, Task
-
-TUNE = np.zeros(40, np.int64)
-TUNE[:4] = 1 << 20, 0, 1 << 30, 0
 
 
 def vc_dimension(
@@ -74,47 +71,49 @@ class _DenseRoots:
         self._matrix, self._packed = matrix, pack(matrix)
         self.rows, self.columns, self.weights = self._packed.rows, self._packed.columns, self._packed.weights
 
-    def task(self, worker: kernels.Worker) -> Task:
-        size = len(worker.witness)
-        bits = self._packed.workspace(3 * size * (len(self._packed.bits) + 1))
-        live = np.empty((size, len(self.columns)), np.int64)
-        return partial(kernels.search_dense, bits, self.rows, self.weights, live, worker)
+    def bind(self, stack: Stack) -> Callable[..., int]:
+        """Return the kernel, with memory for one thread."""
+        bits = self._packed.workspace(3 * len(stack.frames) * len(self._packed.bits))
+        return partial(kernels.search_dense, bits, self.rows, self.weights, stack)
 
     def tighten(self, upper: int) -> int:
         """Use Sperner's theorem: shattering k points takes C(k, k // 2) pairwise incomparable rows."""
         width = antichain_bound(self._matrix, comb(upper, upper // 2))
-        return upper if width is None else max(k for k in range(upper) if comb(k, k // 2) <= width)
+        return max(k for k in range(upper + 1) if width is None or comb(k, k // 2) <= width)
 
 
 class _SparseRoots:
     def __init__(self, sparse: SparseColumns) -> None:
         self._sparse, self.rows = sparse, sparse.height
-        ones = np.diff(sparse.starts)
+        ones = sparse.starts[1:] - sparse.starts[:-1]
         weights = np.minimum(ones, self.rows - ones)
         # Sixteen bits sort in linear time. Columns heavier than that need no order among themselves.
         order = np.argsort(~np.minimum(weights, 0xFFFF).astype(np.uint16), kind="stable")
         self.columns = order[: np.count_nonzero(weights)]
-        self.weights = weights[self.columns].astype(np.int64)
-        self.weights[self.weights >= 0xFFFF] = weights.max(initial=0)
+        self.weights = weights[self.columns]
+        self.weights[: np.count_nonzero(weights >= 0xFFFF)] = self.rows // 2
 
-    def task(self, worker: kernels.Worker) -> Task:
-        sparse, row_starts = self._sparse, self._sparse.row_starts
-        ranks, met = np.empty_like(sparse.rows), np.empty(len(self.columns) + 1, np.uint32)
+    def bind(self, stack: Stack) -> Callable[..., int]:
+        """Return the kernel, with memory for one thread."""
+        sparse = self._sparse
         lists = kernels.Lists(
-            sparse.starts,
-            sparse.rows,
-            self.columns,
-            row_starts,
-            row_starts[:-1].copy(),
-            ranks,
-            np.zeros_like(met),
-            met,
+            starts=sparse.starts,
+            rows=sparse.rows,
+            order=self.columns,
+            row_starts=sparse.row_starts,
+            ranks=np.empty(len(sparse.rows), np.uint32),
+            states=np.zeros((self.rows, 2), np.uint32),
+            successors=np.zeros(len(sparse.rows) + 1, np.uint32),
+            inside=np.empty(self.rows + 1, np.uint32),
+            partners=np.empty(len(self.columns) + 1, np.uint32),
+            tally=np.zeros(len(self.columns), np.uint32),
         )
-        return partial(kernels.search_sparse, lists, self.weights, worker)
+        return partial(kernels.search_sparse, lists, self.weights, stack)
 
     def tighten(self, upper: int) -> int:
-        """Some row has a one at every point of a shattered set."""
-        return min(upper, int(np.diff(self._sparse.row_starts).max()))
+        """Use the row that has a one at every point of a shattered set."""
+        starts = self._sparse.row_starts
+        return min(upper, int((starts[1:] - starts[:-1]).max()))
 
 
 def _search_roots(
@@ -122,39 +121,26 @@ def _search_roots(
 ) -> None:
     # Each of k shattered columns has its rarer label in 2^(k-1) rows.
     heaviest = roots.weights[: roots.rows.bit_length() - 1].tolist()
-    search.upper = sum(weight >> rank > 0 for rank, weight in enumerate(heaviest))
-    search.found(min(1, search.upper), names(roots.columns[:1]))
-    if search.upper <= 1:
+    search.upper = upper = roots.tighten(sum(weight >> rank > 0 for rank, weight in enumerate(heaviest)))
+    search.found(min(1, upper), names(roots.columns[:1]))
+    if upper <= 1:
         return
-    shared = np.array([1, 1 << 32 | COLUMN, search.upper])
-    workers = [_new_worker(shared)]
+    shared = np.zeros(3, np.int64)
+    shared[kernels.BEST], shared[kernels.NEXT_ROOT], shared[kernels.UPPER] = kernels.FIRST_CLAIM, 1, upper
+    progress = np.zeros((threads, 64), np.int64)  # each starts at root 0, which has no partners, and moves on
+
+    def new_task(own: NDArray[np.int64]) -> Task:
+        frames, live = np.empty((upper, FRAME), np.int64), np.empty((upper, len(roots.columns)), np.int64)
+        return partial(roots.bind(Stack(frames, live, np.empty((2 << upper, 3), np.int64))), shared, own)
+
     try:
-        task = roots.task(workers[0])
+        task = new_task(progress[0])
         finished = search.run_briefly(task) != STOPPED
         if not finished:
-            shared[kernels.UPPER] = search.upper = roots.tighten(search.upper)
-            finished = search.run_briefly(task) != STOPPED
-        if not finished:
-            workers += [_new_worker(shared) for _ in range(threads - 1)]
-            finished = STOPPED not in search.run_together([task, *map(roots.task, workers[1:])])
+            finished = STOPPED not in search.run_together([task, *map(new_task, progress[1:])])
     finally:
-        best = max(workers, key=lambda worker: int(worker.progress[kernels.CLAIM]))
-        size = int(best.progress[kernels.CLAIM]) >> 32
-        search.found(size, names(np.sort(roots.columns[best.witness[:size]])))
+        best = progress[progress[:, kernels.CLAIM].argmax()]
+        size = int(best[kernels.CLAIM]) >> 32
+        search.found(size, names(sorted(roots.columns[best[kernels.PROGRESS :][:size]].tolist())))
     if finished:
         search.upper = search.lower
-
-
-def _new_worker(shared: NDArray[np.int64]) -> kernels.Worker:
-    size = int(shared[kernels.UPPER])
-    # Root 0 has no partners, so a thread that starts there moves straight on to the next free root.
-    progress, witness, chosen = np.zeros((3, size + 16), np.int64)[:, : max(size, 3)]
-    return kernels.Worker(
-        shared,
-        progress,
-        witness,
-        chosen,
-        np.empty((size + 8, 3), np.int64),
-        np.empty((2 << size, 3), np.int64),
-        TUNE if not shared[1] >> 32 > 1 else TUNE.copy(),
-    )

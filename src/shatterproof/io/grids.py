@@ -1,4 +1,4 @@
-"""Tables as numerical programs write them: with comment lines, spaces between cells, and perhaps no header."""
+"""Tables as numerical programs write them: with comments, spaces between cells, and perhaps no header."""
 
 import re
 from collections import defaultdict
@@ -65,7 +65,7 @@ def as_number(text: str) -> int | float | None:
 
 
 def _plain(text: str) -> str:
-    """Blank the comments and titles, and turn spaces that separate cells into tabs. Lines keep their numbers."""
+    """Blank the comments and titles, and turn spaces between cells into tabs. Lines keep their numbers."""
     text = _COMMENT.sub("\n", "\n" + text)[1:]
     if text.lstrip().startswith(("{", "[")):
         return text

@@ -107,8 +107,8 @@ def _has_header(grid: Grid, skip: int) -> bool:
         return True
     raise grid.table.error(
         0,
-        f"this row could number the points, or be a hypothesis with the extra label {min(new)}. Pass --header "
-        "or --no-header. Only the Natarajan dimension takes more than two labels.",
+        f"this row could number the points, or be a hypothesis with the extra label {min(new)}. "
+        "Pass --header or --no-header. Only the Natarajan dimension takes more than two labels.",
     )
 
 

@@ -14,8 +14,10 @@ import numpy as np
 
 from shatterproof.dimensions._kernels.machine import (
     Array,
+    as_int,
     gather_bits,
     kernel,
+    lowest_one,
     popcount,
     routine,
     shift_down,
@@ -74,6 +76,12 @@ def part(bits: Array, cell: Cell, column: int, flip: int, free: int, live: Array
     if size <= 64:
         mask &= bits[start, column] ^ flip
         return start, popcount(mask), mask
+    return whole_cell(free, _copy_part(bits, cell, column, flip, free, live, count))
+
+
+@routine
+def _copy_part(bits: Array, cell: Cell, column: int, flip: int, free: int, live: Array, count: int) -> int:
+    start, size, mask = cell
     filled, last = 0, start + (size - 1 >> 6)
     for word in range(start, last + 1):
         chosen = (bits[word, column] ^ flip) & (mask if word == last else -1)
@@ -93,7 +101,7 @@ def part(bits: Array, cell: Cell, column: int, flip: int, free: int, live: Array
                 gathered = gather_bits(bits[source, c], chosen)
                 bits[target, c] |= gathered << shift
                 bits[spill, c] = shift_down(gathered, 64 - shift)
-    return whole_cell(free, filled)
+    return filled
 
 
 @step
@@ -118,59 +126,89 @@ def _transpose(words: Array, first: int) -> None:
         mask ^= mask << width
 
 
-@routine
-def merge_twins(bits: Array, cell: Cell, live: Array, count: int) -> Cell:
-    """Keep one of each group of the cell's rows that agree on every live column."""
-    start, size, mask = cell
-    words, blocks, scratch = words_in(size), words_in(count), bits.shape[1] - 1
-    places = 8
-    while 1 << places < 3 * size:
-        places += 1
-    memory = np.empty(64 * words * blocks + (1 << places), np.int64)
-    rows, table = memory[1 << places :], memory[: 1 << places]  # a block of 64 columns at a time; hashing
-    for slot in range(1 << places):
-        table[slot] = -1
-    for w in range(words):
-        here = 64 * w * blocks
-        for j in range(64 * blocks):
-            rows[here + j] = bits[start + w, live[j] & COLUMN] if j < count else 0
-        for block in range(blocks):
-            _transpose(rows, here + 64 * block)
-        first, waiting = 0, mask if w == words - 1 else -1
-        while waiting:
-            bit = waiting & -waiting
-            waiting ^= bit
-            if _is_new(rows, here + popcount(bit - 1), blocks, table):
-                first |= bit
-        bits[start + w, scratch] = first
-    return part(bits, cell, scratch, 0, start, live, count)
+@step
+def _table_size(entries: int) -> int:
+    size = 64
+    while size < 3 * entries:
+        size *= 2
+    return size
 
 
 @step
-def _is_new(rows: Array, row: int, blocks: int, table: Array) -> bool:
-    """Enter a row in a hash table unless its twin is there. Its words lie 64 apart."""
+def _is_new(memory: Array, slots: int, place: int, length: int, stride: int) -> bool:
+    """Enter the words from `place` in the hash table at the start of `memory`, unless their twin is there."""
     slot = 0
-    for block in range(blocks):
-        slot = mix(slot ^ rows[np.uint64(row + 64 * block)])
-    slot = mix(slot) & len(table) - 1
-    while table[slot] >= 0:
-        other, difference = table[slot], 0
-        for block in range(blocks):
-            difference |= rows[np.uint64(row + 64 * block)] ^ rows[np.uint64(other + 64 * block)]
+    for word in range(length):
+        slot = mix(slot ^ memory[np.uint64(place + stride * word)])
+    slot = mix(slot) & slots - 1
+    while memory[np.uint64(slot)]:
+        other, difference = memory[np.uint64(slot)], 0
+        for word in range(length):
+            difference |= memory[np.uint64(place + stride * word)] ^ memory[np.uint64(other + stride * word)]
         if difference == 0:
             return False
-        slot = slot + 1 & len(table) - 1
-    table[slot] = row
+        slot = slot + 1 & slots - 1
+    memory[np.uint64(slot)] = place
     return True
 
 
+@routine
+def drop_twin_rows(bits: Array, cell: Cell, live: Array, count: int) -> Cell:
+    """Keep one of each group of the cell's rows that agree on every live column."""
+    start, size, mask = cell
+    words, blocks, slots, scratch = words_in(size), words_in(count), _table_size(size), bits.shape[1] - 1
+    memory = np.empty(slots + 64 * words * blocks, np.int64)
+    for slot in range(slots):
+        memory[slot] = 0
+    for word in range(words):
+        first = slots + 64 * word * blocks
+        for j in range(64 * blocks):
+            memory[np.uint64(first + j)] = bits[start + word, live[j] & COLUMN] if j < count else 0
+        for block in range(blocks):
+            _transpose(memory, first + 64 * block)
+        kept, waiting = 0, mask if word == words - 1 else -1
+        while waiting:
+            row = lowest_one(waiting)
+            kept |= as_int(_is_new(memory, slots, first + row, blocks, as_int(64))) << row
+            waiting &= waiting - 1
+        bits[start + word, scratch] = kept
+    return part(bits, cell, scratch, as_int(0), start, live, count)
+
+
+@routine
+def drop_twin_columns(bits: Array, cells: Array, live: Array, count: int) -> int:
+    """Keep the first of each group of live columns that split all the cells alike. Return their number."""
+    length, slots, kept = as_int(0), _table_size(count), 0
+    for index in range(len(cells)):
+        length += words_in(cells[index, 1])
+    memory = np.empty(slots + count * length, np.int64)
+    for slot in range(slots):
+        memory[slot] = 0
+    for j in range(count):
+        live[kept], column = live[j], live[j] & COLUMN
+        place = first = slots + j * length
+        for index in range(len(cells)):
+            start, size, mask = cell_at(cells, index)
+            last = start + (size - 1 >> 6)
+            flip = -(bits[last, column] >> lowest_one(mask) & 1)  # opposite columns split a cell alike
+            for word in range(start, last + 1):
+                memory[place] = (bits[word, column] ^ flip) & (mask if word == last else -1)
+                place += 1
+        kept += _is_new(memory, slots, first, length, as_int(1))
+    return kept
+
+
 @kernel
-def pack_distinct_rows(matrix: Array, bits: Array, columns: Array) -> int:
-    """Pack one of each distinct row of a binary matrix into the zeroed `bits`, and return their number."""
+def pack_without_twins(matrix: Array, bits: Array, columns: Array, cells: Array) -> int:
+    """Pack a binary matrix into the zeroed `bits`, with its distinct rows as the one cell of `cells`.
+
+    `columns` lists all the columns. The distinct ones are moved to its front, and their number is returned.
+    """
     for row in range(len(matrix)):
         for column in range(len(columns)):
-            bits[row >> 6, column] |= np.int64(matrix[row, column]) << (row & 63)
-    _, size, mask = merge_twins(bits, whole_cell(np.int64(0), len(matrix)), columns, len(columns))
+            bits[row >> 6, column] |= as_int(matrix[row, column]) << (row & 63)
+    _, size, mask = drop_twin_rows(bits, whole_cell(as_int(0), len(matrix)), columns, len(columns))
     for column in range(len(columns)):  # close the gaps in a cell of one word, and clear the spare bits
         bits[size - 1 >> 6, column] = gather_bits(bits[size - 1 >> 6, column], mask)
-    return size
+    store_cell(cells, as_int(0), whole_cell(as_int(0), size))
+    return drop_twin_columns(bits, cells, columns, len(columns))

@@ -5,7 +5,7 @@ from shatterproof.dimensions._kernels.machine import Array, kernel
 
 @kernel
 def cover_by_chains(sets: Array, tops: Array) -> int:
-    """Put each set, given smallest first, on the last extended chain that it contains. Return the chains used.
+    """Put each set, smallest first, on the latest chain that it contains. Return the number of chains.
 
     `tops` has room for the largest set of each chain. If it fills up, its length is returned.
     """

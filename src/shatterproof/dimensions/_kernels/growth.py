@@ -7,8 +7,6 @@ every cell, that is a candidate's *promise*, and it must beat the best so far.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from shatterproof.dimensions._kernels.cells import (
     COLUMN,
     cell_at,
@@ -18,7 +16,7 @@ from shatterproof.dimensions._kernels.cells import (
     whole_cell,
     words_in,
 )
-from shatterproof.dimensions._kernels.machine import FOUND, STOPPED, Array, kernel, out_of_fuel, step
+from shatterproof.dimensions._kernels.machine import FOUND, STOPPED, Array, as_int, kernel, out_of_fuel, step
 
 FRAME = 6
 _FIRST_CELL, _END_CELL, _LABELLINGS, _COUNT, _FREE, _CHOICE = range(FRAME)
@@ -46,7 +44,7 @@ def _assess(bits: Array, stack: Stack, depth: int, most: int) -> None:
         column = live[j] & COLUMN
         promise, gain = frame[_LABELLINGS] - (frame[_END_CELL] - frame[_FIRST_CELL]), 0
         for index in range(frame[_FIRST_CELL], frame[_END_CELL]):
-            cell = cell_at(stack.cells, np.uint64(index))
+            cell = cell_at(stack.cells, index)
             ones = ones_in(bits, cell, column)
             promise += min(ones, most) + min(cell[1] - ones, most)
             gain += min(ones, cell[1] - ones, 1)
@@ -67,7 +65,7 @@ def _take_best(stack: Stack, depth: int, to_beat: int) -> int:
     if place < 0:
         return -1
     column, live[place], stack.frames[depth, _COUNT] = live[place], live[kept - 1], kept - 1
-    return column
+    return as_int(column)
 
 
 @step
@@ -93,14 +91,14 @@ def _descend(bits: Array, stack: Stack, depth: int) -> None:
 
 @kernel
 def find_richest(bits: Array, rows: int, stack: Stack, best: Array, upper: int, fuel: Array) -> int:
-    """Improve `best`, a number of labellings, then a number of columns, then those, until it is the largest."""
+    """Improve `best` as far as it goes. It holds a number of labellings, a number of columns, and those."""
     frames = stack.frames
-    store_cell(stack.cells, 0, whole_cell(np.int64(0), rows))
+    store_cell(stack.cells, as_int(0), whole_cell(as_int(0), rows))
     frames[0, _FIRST_CELL], frames[0, _END_CELL], frames[0, _LABELLINGS] = 0, 1, 1
     frames[0, _COUNT], frames[0, _FREE] = stack.live.shape[1], words_in(rows)
     for column in range(stack.live.shape[1]):
         stack.live[0, column] = column
-    depth, arrived = 0, True
+    depth, arrived = as_int(0), True
     while depth >= 0 and best[0] < upper:
         frame = frames[depth]
         if out_of_fuel(fuel, 30 + frame[_COUNT] * (frame[_END_CELL] - frame[_FIRST_CELL] + words_in(rows))):

@@ -24,12 +24,13 @@ from shatterproof.dimensions._kernels.machine import (
     FOUND,
     STOPPED,
     Array,
+    as_int,
     kernel,
     out_of_fuel,
     step,
 )
 
-FACTS = 3  # a row of the memo is what is known of a set, and then its key
+FACTS = 3  # an entry of the memo is what is known of a set, and then its key
 _PROVED, _REFUTED, _FIRST_POINT = range(FACTS)
 FRAME = 8  # a frame is a cell, and then these
 _COUNT, _FREE, _NODE, _CHOICE, _SIDES_DONE = range(3, FRAME)
@@ -45,20 +46,30 @@ class Stack(NamedTuple):
     keys: Array  # two bits a column: constant zero, constant one
 
 
+class Memo(NamedTuple):
+    """Entries are used in order, so a short search touches little memory. At the end they are used again."""
+
+    entries: Array
+    by_hash: Array  # the entry for each hash, and then the last entry used
+
+
 @step
-def _recall(memo: Array, key: Array) -> int:
-    """Return the slot for a set, clearing it if another set had it."""
-    slot = 0
+def _recall(memo: Memo, key: Array) -> int:
+    """Return the entry for a set, starting one if there is none."""
+    entries, by_hash = memo
+    slot = difference = 0
     for word in range(len(key)):
         slot = mix(slot ^ key[word])
-    slot = mix(slot) & len(memo) - 1
-    difference = 0
+    slot = mix(slot) & len(by_hash) - 2
     for word in range(len(key)):
-        difference |= memo[slot, FACTS + word] ^ key[word]
-        memo[slot, FACTS + word] = key[word]
+        difference |= entries[by_hash[slot], FACTS + word] ^ key[word]
     if difference:
-        memo[slot, _PROVED] = memo[slot, _REFUTED] = 0
-    return slot
+        by_hash[slot] = by_hash[-1] = by_hash[-1] + 1 & len(entries) - 1
+        entries[by_hash[slot], _PROVED] = entries[by_hash[slot], _REFUTED] = 0
+        for word in range(len(key)):
+            entries[by_hash[slot], FACTS + word] = key[word]
+    entry: int = by_hash[slot]
+    return entry
 
 
 @step
@@ -69,7 +80,7 @@ def _survey(bits: Array, frame: Array, cell: tuple[int, int, int], live: Array, 
         column = live[j] & COLUMN
         ones = ones_in(bits, cell, column)
         side = min(ones, cell[1] - ones)
-        key[column >> 5] |= np.int64(side == 0) << 2 * (column & 31) + (ones > 0)
+        key[column >> 5] |= as_int(side == 0) << 2 * (column & 31) + (ones > 0)
         live[np.uint64(kept)] = side << COLUMN_BITS | column
         kept += side > 0
     frame[_COUNT] = kept
@@ -89,30 +100,30 @@ def _take_most_even(live: Array, count: int, height: int) -> int:
 
 
 @step
-def _consult(memo: Array, frame: Array, live: Array, key: Array, height: int, write_out: bool) -> int:
+def _consult(memo: Memo, frame: Array, live: Array, key: Array, height: int, write_out: bool) -> int:
     """Return what the memo says of a set. To write a known tree out, its first point is tried first."""
-    slot = _recall(memo, key)
-    if 0 < memo[slot, _REFUTED] <= height:
+    facts = memo.entries[_recall(memo, key)]
+    if 0 < facts[_REFUTED] <= height:
         return FAILED
-    if memo[slot, _PROVED] < height:
+    if facts[_PROVED] < height:
         return _OPEN
     for j in range(frame[_COUNT]):
-        if live[j] & COLUMN == memo[slot, _FIRST_POINT]:
+        if live[j] & COLUMN == facts[_FIRST_POINT]:
             live[j] |= _TRIED_FIRST
     return _OPEN if write_out else FOUND
 
 
 @kernel
 def find_tree(
-    bits: Array, rows: int, stack: Stack, memo: Array, tree: Array, write_out: bool, fuel: Array
+    bits: Array, rows: int, stack: Stack, memo: Memo, tree: Array, write_out: bool, fuel: Array
 ) -> int:
     """Decide whether there is a tree with a level for each frame. With `write_out`, `tree` gets all of it."""
     frames, live, keys = stack
-    store_cell(frames, 0, whole_cell(np.int64(0), rows))
+    store_cell(frames, as_int(0), whole_cell(as_int(0), rows))
     frames[0, _COUNT], frames[0, _FREE], frames[0, _NODE] = live.shape[1], words_in(rows), 0
     for column in range(live.shape[1]):
         live[0, column] = column
-    depth, outcome, arrived = 0, _OPEN, True
+    depth, outcome, arrived = as_int(0), _OPEN, True
     while depth >= 0:
         frame, cell, height = frames[depth], cell_at(frames, depth), len(frames) - depth
         if out_of_fuel(fuel, 30 + frame[_COUNT] * words_in(cell[1])):
@@ -145,7 +156,7 @@ def find_tree(
             continue
         outcome, tree[frame[_NODE]] = FOUND if column >= 0 else FAILED, column
         if height > 2:
-            facts = memo[_recall(memo, keys[depth])]
+            facts = memo.entries[_recall(memo, keys[depth])]
             if outcome == FAILED:
                 facts[_REFUTED] = height
             elif height > facts[_PROVED]:

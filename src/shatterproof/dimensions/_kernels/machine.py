@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
@@ -15,22 +16,29 @@ _instruction: Callable[[Callable[..., Any]], Callable[..., int]] = cast(Any, int
 SPENT, ALLOWED = 0, 1  # the two entries of a search's fuel: the search writes one, its supervisor the other
 FAILED, FOUND, STOPPED = 0, 1, 2
 _WORD = ir.IntType(64)
-_OPTIONS: Any = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# Numba compiles a function again for each constant passed to it, unless the constant goes through this.
+as_int: Callable[[Any], int] = cast(Any, np.int64)
+
+
+def _compile(function: _Function, **options: Any) -> _Function:
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(_Function, njit(**options)(function))
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls."""
-    return cast(_Function, njit(cache=True, _nrt=True, forceinline=False, **_OPTIONS)(function))
+    return _compile(function, cache=True, _nrt=True, forceinline=False)
 
 
 def step(function: _Function) -> _Function:
-    """Compile a function that only kernels call. It allocates nothing, so it need count no references."""
-    return cast(_Function, njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    """Compile a function into the kernels that call it. It allocates nothing, and so counts no references."""
+    return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 
 def routine(function: _Function) -> _Function:
-    """Compile a function that only kernels call, and that may allocate."""
-    return cast(_Function, njit(_nrt=True, forceinline=False, no_cpython_wrapper=True, **_OPTIONS)(function))
+    """Compile a function that only kernels call, and that stays apart from them. It may allocate."""
+    return _compile(function, _nrt=True, forceinline=False, no_cpython_wrapper=True)
 
 
 @_instruction

@@ -18,7 +18,16 @@ from shatterproof.dimensions._kernels.cells import (
     whole_cell,
     words_in,
 )
-from shatterproof.dimensions._kernels.machine import FAILED, FOUND, STOPPED, Array, kernel, out_of_fuel, step
+from shatterproof.dimensions._kernels.machine import (
+    FAILED,
+    FOUND,
+    STOPPED,
+    Array,
+    as_int,
+    kernel,
+    out_of_fuel,
+    step,
+)
 
 FRAME = 4
 FIRST, SECOND, _COUNT, _FREE = range(
@@ -56,7 +65,7 @@ def _descend(bits: Array, point_of: Array, stack: Stack, depth: int, wanted: int
         count += point_of[here[j]] != point_of[here[frame[FIRST]]]
     for index in range(2 << depth):
         parent = cell_at(stack.cells, (1 << depth) + (index >> 1))
-        cell = part(bits, parent, here[frame[index & 1]] & COLUMN, np.int64(0), free, live, count)
+        cell = part(bits, parent, here[frame[index & 1]] & COLUMN, as_int(0), free, live, count)
         store_cell(stack.cells, (2 << depth) + index, cell)
         free += words_in(cell[1]) if parent[1] > 64 else 0
         kept = 0
@@ -76,7 +85,7 @@ def _descend(bits: Array, point_of: Array, stack: Stack, depth: int, wanted: int
 def find_shattered(bits: Array, rows: int, point_of: Array, stack: Stack, fuel: Array) -> int:
     """Look for a point and a pair for each frame. The first row of `live` holds the literals to use."""
     frames, live, cells = stack
-    store_cell(cells, 1, whole_cell(np.int64(0), rows))
+    store_cell(cells, 1, whole_cell(as_int(0), rows))
     frames[0, FIRST], frames[0, SECOND], frames[0, _COUNT], frames[0, _FREE] = (
         0,
         0,

@@ -15,6 +15,7 @@ from shatterproof.dimensions._kernels.machine import (
     FOUND,
     STOPPED,
     Array,
+    as_int,
     kernel,
     lowest_one,
     out_of_fuel,
@@ -23,6 +24,7 @@ from shatterproof.dimensions._kernels.machine import (
 )
 
 _UNSCORED = (1 << 63) - 1
+_PATIENCE = 4000  # dead ends
 
 
 class Stack(NamedTuple):
@@ -81,11 +83,13 @@ def _choose(table: Array, stack: Stack, depth: int, literal: int, wanted: int) -
             candidates[label, word] = stack.candidates[depth, label, word]
         candidates[label, literal >> 7] &= ~(1 << (literal >> 1 & 63))
     stack.chosen[depth] = literal
-    centres[depth + 1] = _keep_fitting(table, rows, np.int64(0), centres[depth], literal)
+    centres[depth + 1] = _keep_fitting(table, rows, as_int(0), centres[depth], literal)
+    if centres[depth + 1] < wanted:
+        return False
     for ray in range(depth, -1, -1):  # the newest rays are the smallest
         first, end = centres[ray + 1], centres[depth]
         if ray < depth:
-            end = _keep_fitting(table, rows, first, np.int64(ray_ends[depth, ray]), literal)
+            end = _keep_fitting(table, rows, first, as_int(ray_ends[depth, ray]), literal)
         ray_ends[depth + 1, ray] = end
         if ray == depth or end < ray_ends[depth, ray]:
             for word in range(len(table)):
@@ -102,7 +106,7 @@ def _keep_splitting(table: Array, rows: Array, centre: int, candidates: Array) -
     """Keep the candidates that split the centre. Return one that would have emptied it, or -1."""
     closing = -1
     for word in range(len(table)):
-        every, some = _all_and_any(table[word], rows, np.int64(0), centre)
+        every, some = _all_and_any(table[word], rows, as_int(0), centre)
         for label in range(2):
             closers = candidates[label, word] & (~some if label else every)
             if closers:
@@ -140,18 +144,17 @@ def _hardest_row(table: Array, rows: Array, centre: int, candidates: Array) -> i
 
 
 @step
-def _take_gentlest(table: Array, stack: Stack, depth: int, hollow: bool) -> int:
-    """Remove and return the candidate that keeps most of the centre, or -1."""
+def _take_next(table: Array, stack: Stack, depth: int, hollow: bool, gentle: bool) -> int:
+    """Remove and return the candidate that keeps the most of the centre, or else the least; or -1."""
     candidates, best = stack.candidates[depth], _UNSCORED
     for label in range(2):
         for word in range(len(table)):
             left = candidates[label, word] & (table[word, stack.pivots[depth]] ^ -label if hollow else -1)
             while left:
                 column = 64 * word + lowest_one(left)
-                excluded = (
-                    stack.centres[depth] - stack.ones[depth, column] if label else stack.ones[depth, column]
-                )
-                best = min(best, excluded << 32 | 2 * column + label)
+                ones = stack.ones[depth, column]
+                rows = stack.centres[depth] - ones if label == gentle else ones
+                best = min(best, rows << 32 | 2 * column + label)
                 left &= left - 1
     if best == _UNSCORED:
         return -1
@@ -170,16 +173,20 @@ def _record(best: Array, chosen: Array, size: int) -> None:
 
 @kernel
 def find_star(table: Array, stack: Stack, best: Array, upper: int, hollow: bool, fuel: Array) -> int:
-    """Improve `best`, a size followed by that many literals, until it is the largest or reaches `upper`."""
+    """Improve `best`, a size followed by that many literals, until it is the largest or reaches `upper`.
+
+    Gentle literals lead to large stars soonest, but harsh ones first make a proof ten times shorter. So the
+    search begins gently, and starts again harshly when it has run out of patience.
+    """
     stack.centres[0] = len(stack.rows)
-    for word in range(len(table)):
-        stack.candidates[0, 0, word] = stack.candidates[0, 1, word] = -1
-    depth, arrived = 0, True
+    depth, arrived, dead_ends = as_int(0), True, 0
     while depth >= 0 and best[0] < upper:
         centre, candidates = stack.centres[depth], stack.candidates[depth]
         if out_of_fuel(fuel, 50 + 4 * len(table) * (centre + depth)):
             return STOPPED
         if arrived:
+            for word in range(len(table) if depth == 0 else 0):
+                candidates[0, word] = candidates[1, word] = -1
             stack.chosen[depth] = closing = _keep_splitting(table, stack.rows, centre, candidates)
             if not hollow or (closing >= 0 and depth > 0):
                 _record(best, stack.chosen, depth + hollow)
@@ -189,7 +196,10 @@ def find_star(table: Array, stack: Stack, best: Array, upper: int, hollow: bool,
                 _count_ones(table, stack.rows, centre, candidates, stack.ones[depth])
                 if hollow:
                     stack.pivots[depth] = _hardest_row(table, stack.rows, centre, candidates)
-            literal = _take_gentlest(table, stack, depth, hollow)
+            literal = _take_next(table, stack, depth, hollow, dead_ends < _PATIENCE)
         arrived = literal >= 0 and _choose(table, stack, depth, literal, wanted - 1)
         depth += arrived - (literal < 0)
+        dead_ends += not arrived
+        if dead_ends == _PATIENCE:
+            depth, arrived, dead_ends = as_int(0), True, dead_ends + 1
     return FOUND
