@@ -7,3 +7,6 @@ myst_heading_anchors = 3
 default_role = "code"
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
+autodoc_default_options = {
+    "exclude-members": ", ".join(f"set_{m}_request" for m in ("fit", "predict", "score"))
+}
