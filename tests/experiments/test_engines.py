@@ -110,3 +110,10 @@ def test_a_scheduler_that_does_not_answer_is_refused_before_anything_is_written(
         with pytest.raises(InputError, match="no Dask scheduler answers"):
             sweep(config, tmp_path / "out", scheduler=f"tcp://127.0.0.1:{ours.getsockname()[1]}")
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("address", ["", "127.0.0.1", "127.0.0.1:port", "ftp://127.0.0.1:1"])
+def test_an_address_that_is_not_one_is_refused(address):
+    pytest.importorskip("distributed")
+    with pytest.raises(InputError, match="must be HOST:PORT"):
+        open_engine(obey, scheduler=address)

@@ -1,5 +1,6 @@
 """The engine of a Dask cluster, whose workers share no disk with the client."""
 
+import logging
 import pickle
 import warnings
 from collections import Counter
@@ -16,10 +17,12 @@ from shatterproof.experiments.engine import Batch, Done, Engine, Work, run_batch
 try:
     import cloudpickle  # type: ignore[import-untyped]
     import distributed
+    from distributed.comm import get_address_host_port
 except ImportError:
     raise InputError("a scheduler needs Dask: pip install 'shatterproof[dask]'.") from None
 
 _Client: Any = distributed.Client  # it has no type annotations
+_CLIENT_LOG = logging.getLogger("distributed.client")
 
 CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 60
@@ -33,9 +36,16 @@ class ClusterEngine(Engine):
         self._threads: dict[str, int] = {}
         self._placed: dict[Batch, str | None] = {}
         try:
+            get_address_host_port(address)
+        except (ValueError, NotImplementedError):
+            raise InputError(
+                f"the scheduler {address!r} must be HOST:PORT, as in tcp://10.0.0.5:8786."
+            ) from None
+        try:
             self._client = _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
             raise InputError(f"no Dask scheduler answers at {address!r}: {error}.") from None
+        _CLIENT_LOG.addFilter(_without_traceback)  # `_talking` reports a lost scheduler in one line
         self._executor = self._client.get_executor(pure=False)
         try:
             self._check_workers()
@@ -98,6 +108,7 @@ class ClusterEngine(Engine):
 
     def close(self) -> None:
         self._client.close()
+        _CLIENT_LOG.removeFilter(_without_traceback)
 
     @contextmanager
     def _talking(self) -> Iterator[None]:
@@ -110,3 +121,7 @@ class ClusterEngine(Engine):
                 f"the scheduler at {self._address} was lost ({type(error).__name__}). Finished cells are "
                 "kept: run the same command to go on."
             ) from None
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    return not record.exc_info
