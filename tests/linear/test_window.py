@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 import shatterproof as sp
 from benchmarks.linear import workload
 from shatterproof.learners import window as window_module
+from shatterproof.learners import window_rows
 from shatterproof.learners.window import WindowLearner, default_estimator
 from tests.linear.oracle import first_difference
 
@@ -28,7 +29,8 @@ def countdown(n, rng):
 
 @pytest.mark.parametrize("end_mark", [True, False])
 def test_first_mistakes_agree_with_predict_on_anything(end_mark, monkeypatch):
-    monkeypatch.setattr(window_module, "_CELLS_AT_ONCE", 500)
+    monkeypatch.setattr(window_module, "CELLS_AT_ONCE", 500)
+    monkeypatch.setattr(window_rows, "CELLS_AT_ONCE", 500)
     rng = np.random.default_rng(0)
     for _ in range(25):
         size, alphabet = rng.integers(0, 12), rng.choice(["a", "ab", "ab€"])

@@ -1,28 +1,32 @@
 """Any scikit-learn classifier as a next-token generator that reads the last few characters."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import msgspec
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.errors import InputError
 from shatterproof.learners.base import State, TraceLearner, clone
 from shatterproof.learners.estimator_state import dump_estimator, load_estimator
+from shatterproof.learners.window_rows import (
+    CELLS_AT_ONCE,
+    NOTHING,
+    Codes,
+    commonest,
+    distinct_rows,
+    inflate,
+    last_codes,
+    one_hot,
+    symbols_of,
+)
 from shatterproof.progress import progress_bar
-from shatterproof.traces import Indices, Texts, TextsLike, Traces, blocks
+from shatterproof.traces import Indices, Texts, TextsLike, Traces
 
 MAX_WINDOW = 1024
 MAX_CELLS = 5 * 10**8  # in the training matrix, which takes four bytes for each
-_CELLS_AT_ONCE = 1 << 23
 _HEADROOM = 4  # generation is cut off at this many times the longest training chain
-_NOTHING = 0  # the code of an unseen character, of the places before a prompt, and as a label of the end
-
-Codes = NDArray[np.unsignedinteger[Any]]  # positions in the alphabet, counted from 1
 
 
 def default_estimator() -> Any:
@@ -93,17 +97,17 @@ class WindowLearner(TraceLearner):
         """Fit the classifier to the windows of these traces."""
         self._check_settings()
         traces = Traces.of(prompts, chains)
-        alphabet = np.union1d(*(_symbols(texts) for texts in (traces.prompts, traces.chains)))
+        alphabet = np.union1d(*(symbols_of(texts) for texts in (traces.prompts, traces.chains)))
         lengths = traces.chains.lengths
         longest = int(lengths.max(initial=0))
         learns_end = self.end_mark and bool((lengths < longest).any())
         pairs, counts = self._count_pairs(traces, alphabet, learns_end)
-        windows, labels, ambiguous = _commonest(pairs, counts)
+        windows, labels, ambiguous = commonest(pairs, counts)
 
-        only_label = int(labels.max(initial=_NOTHING)) if len(np.unique(labels)) < 2 else None
+        only_label = int(labels.max(initial=NOTHING)) if len(np.unique(labels)) < 2 else None
         self.estimator_, missed = clone(self.estimator), 0
         if only_label is None:
-            rows = _one_hot(windows, len(alphabet))
+            rows = one_hot(windows, len(alphabet))
             self.estimator_.fit(rows, labels.astype(np.int64))
             missed = int(np.count_nonzero(self.estimator_.predict(rows) != labels))
         self._found = _Found(
@@ -129,8 +133,8 @@ class WindowLearner(TraceLearner):
             np.zeros((0, self.window + 1), np.min_scalar_type(len(alphabet))),
             np.zeros(0, np.int64),
         )
-        for more, _, _ in _inflate(traces, alphabet, self.window, with_end):
-            pairs, groups = _distinct(np.concatenate([pairs, more]))
+        for more, _, _ in inflate(traces, alphabet, self.window, with_end):
+            pairs, groups = distinct_rows(np.concatenate([pairs, more]))
             counts = np.bincount(groups, np.append(counts, np.ones(len(more)))).astype(np.int64)
             if len(pairs) * self.window * len(alphabet) > MAX_CELLS:
                 raise InputError(
@@ -145,10 +149,10 @@ class WindowLearner(TraceLearner):
         found = self._found
         if found.only_label is not None:
             return np.full(len(windows), found.only_label)
-        distinct, groups = _distinct(windows)
-        step = _CELLS_AT_ONCE // (self.window * len(found.alphabet)) + 1
+        distinct, groups = distinct_rows(windows)
+        step = CELLS_AT_ONCE // (self.window * len(found.alphabet)) + 1
         batches = (
-            _one_hot(distinct[i : i + step], len(found.alphabet)) for i in range(0, len(distinct), step)
+            one_hot(distinct[i : i + step], len(found.alphabet)) for i in range(0, len(distinct), step)
         )
         labels = np.concatenate([self.estimator_.predict(rows) for rows in batches])
         if labels.shape != (len(distinct),) or not np.isin(labels, np.arange(len(found.alphabet) + 1)).all():
@@ -161,15 +165,15 @@ class WindowLearner(TraceLearner):
         texts, alphabet = Texts.of(prompts, "prompts"), np.array(self._found.alphabet, np.int64)
         steps = self._found.cap if steps is None else check_count("steps", steps)
         steps = min(steps, self._found.cap) if self.end_mark else steps
-        windows, running = _last_codes(texts, alphabet, self.window), np.arange(len(texts))
+        windows, running = last_codes(texts, alphabet, self.window), np.arange(len(texts))
         owners, tokens = [running[:0]], [running[:0]]
         with progress_bar("generating", steps) as bar:
             while len(running) and len(tokens) <= steps:
                 labels = self._next_tokens(windows)
                 windows[:, :-1], windows[:, -1] = windows[:, 1:], labels
-                windows, running = windows[labels != _NOTHING], running[labels != _NOTHING]
+                windows, running = windows[labels != NOTHING], running[labels != NOTHING]
                 owners.append(running)
-                tokens.append(alphabet[labels[labels != _NOTHING] - 1])
+                tokens.append(alphabet[labels[labels != NOTHING] - 1])
                 bar.update()
         owner = np.concatenate(owners)
         order = np.argsort(owner, kind="stable")
@@ -183,9 +187,9 @@ class WindowLearner(TraceLearner):
         lengths, never = traces.chains.lengths, np.iinfo(np.int64).max
         cap = self._found.cap if self.end_mark else never
         mistakes = np.full(len(traces), never)
-        for pairs, owners, positions in _inflate(traces, alphabet, self.window, self.end_mark):
-            given = np.where(positions < cap, self._next_tokens(pairs[:, :-1]), _NOTHING)
-            ends_early = (given == _NOTHING) & (positions < lengths[owners])  # even at an unseen character
+        for pairs, owners, positions in inflate(traces, alphabet, self.window, self.end_mark):
+            given = np.where(positions < cap, self._next_tokens(pairs[:, :-1]), NOTHING)
+            ends_early = (given == NOTHING) & (positions < lengths[owners])  # even at an unseen character
             wrong = (given != pairs[:, -1]) | ends_early
             np.minimum.at(mistakes, owners[wrong], positions[wrong])
         return np.where(mistakes == never, -1, mistakes)
@@ -237,80 +241,3 @@ class WindowLearner(TraceLearner):
         self.estimator = clone(estimator)  # with the seed that it was given
         self.estimator_, self._found = estimator, found
         return self
-
-
-def _symbols(texts: Texts) -> Indices:
-    parts = (texts.tokens[i : i + _CELLS_AT_ONCE] for i in range(0, len(texts.tokens), _CELLS_AT_ONCE))
-    return np.unique(np.concatenate([np.zeros(0, np.int64), *(np.bincount(p).nonzero()[0] for p in parts)]))
-
-
-def _encode(tokens: NDArray[Any], alphabet: Indices) -> Codes:
-    table = np.zeros(
-        max(int(tokens.max(initial=0)), alphabet.max(initial=0)) + 1, np.min_scalar_type(len(alphabet))
-    )
-    table[alphabet] = np.arange(1, len(alphabet) + 1)
-    return np.take(table, tokens)
-
-
-def _last_codes(texts: Texts, alphabet: Indices, window: int) -> Codes:
-    """The end of each text, as a row that is padded on the left."""
-    stops = texts.offsets[1:]
-    ends = texts.cut(np.maximum(texts.offsets[:-1], stops - window), stops)
-    codes = np.zeros((len(texts), window), np.min_scalar_type(len(alphabet)))
-    codes[np.arange(window) >= window - ends.lengths[:, None]] = _encode(ends.tokens, alphabet)
-    return codes
-
-
-def _inflate(
-    traces: Traces, alphabet: Indices, window: int, with_end: bool
-) -> Iterator[tuple[Codes, Indices, Indices]]:
-    """Yield, a batch at a time, rows of a window and its next token, with their traces and positions."""
-    step = _CELLS_AT_ONCE // max(8, window)
-    for first, last in blocks(traces.chains.offsets + (window + 1) * np.arange(len(traces) + 1), 4 * step):
-        part = traces.take(np.arange(first, last))
-        counts = part.chains.lengths + with_end
-        starts = part.chains.offsets[:-1] + (window + 1) * np.arange(len(part))
-        stream = np.zeros(
-            len(part.chains.tokens) + (window + 1) * len(part), np.min_scalar_type(len(alphabet))
-        )
-        stream[starts[:, None] + np.arange(window)] = _last_codes(part.prompts, alphabet, window)
-        owners = np.repeat(np.arange(len(part)), counts)
-        positions = np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)
-        places = starts[owners] + positions
-        stream[window + places[positions < part.chains.lengths[owners]]] = _encode(
-            part.chains.tokens, alphabet
-        )
-        for i in range(0, len(places), step):
-            batch = slice(i, i + step)
-            yield (
-                sliding_window_view(stream, window + 1)[places[batch]],
-                first + owners[batch],
-                positions[batch],
-            )
-
-
-def _distinct(rows: Codes) -> tuple[Codes, Indices]:
-    """Return the distinct rows in order, and which of them each row is."""
-    groups, size, base = np.zeros(len(rows), np.int64), 1, int(rows.max(initial=0)) + 1
-    for column in rows.T:
-        if size * base >= 2**63:
-            values, groups = np.unique(groups, return_inverse=True)
-            size = len(values)
-        groups, size = groups * base + column, size * base
-    values, groups = np.unique(groups, return_inverse=True)
-    members = np.empty(len(values), np.int64)
-    members[groups] = np.arange(len(rows))
-    return rows[members], groups
-
-
-def _commonest(pairs: Codes, counts: Indices) -> tuple[Codes, Codes, int]:
-    """Return the distinct windows, the commonest token after each, and how many have more than one."""
-    windows, groups = _distinct(pairs[:, :-1])
-    order = np.lexsort((-counts, groups))
-    best = order[np.searchsorted(groups[order], np.arange(len(windows)))]
-    return windows, pairs[best, -1], int(np.count_nonzero(np.bincount(groups) > 1))
-
-
-def _one_hot(windows: Codes, symbols: int) -> NDArray[np.float32]:
-    marks = windows[:, :, None] == np.arange(1, symbols + 1, dtype=windows.dtype)
-    return np.asarray(marks.reshape(len(windows), -1), np.float32)
