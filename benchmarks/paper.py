@@ -6,46 +6,38 @@ import time
 import numpy as np
 
 from benchmarks.harness import best_time, print_table, run_process
+from benchmarks.linear import long_orbit_teacher
 from shatterproof.classes.separation import Separation
 from shatterproof.compression.halfspaces import LinearProgram, MaximumMarginScheme
+from shatterproof.compression.pairs import inflate
 from shatterproof.compression.schemes import ChainScheme, ProductScheme
 from shatterproof.learners.lifted import LiftedLearner
 from shatterproof.learners.rivals import AnswerMemoriser
 from shatterproof.learners.token_vote import MajorityVoteLearner
-
-
-def run_halfspace(weights, bias, prompts, steps):
-    """Return the chains of a linear teacher from rows of prompts as long as its window."""
-    window = len(weights)
-    bits = np.hstack([prompts, np.zeros((len(prompts), steps), prompts.dtype)])
-    for step in range(steps):
-        bits[:, window + step] = bits[:, step : step + window] @ weights + bias >= 0
-    return bits[:, window:]
-
-
-def long_orbit_teacher(window, random):
-    """Return the weights and bias, of a few nearly invertible shifts, that visit the most windows."""
-    probes = random.integers(2, size=(4, window))
-
-    def candidate():
-        mirrored = random.normal(size=window - 1)
-        newest = mirrored - mirrored[::-1] + 0.02 * random.normal(size=window - 1)
-        weights = np.rint(300 * np.append(0.85 * np.linalg.norm(newest), newest)).astype(np.int64)
-        return weights, -(weights.sum() // 2)
-
-    def visited(teacher):
-        windows = np.lib.stride_tricks.sliding_window_view(run_halfspace(*teacher, probes, 512), window, 1)
-        return len(np.unique(windows @ (1 << np.arange(window))))
-
-    return max((candidate() for _ in range(12)), key=visited)
+from shatterproof.traces import Traces
 
 
 def linear_sample(window, steps, traces, seed):
-    """Return prompts and chains. The seed alone fixes the teacher and the prompts, whatever the steps."""
+    """Return prompts and chains of whichever of 16 teachers visits the most windows on a short probe.
+
+    The seed alone fixes the teacher and the prompts, whatever the steps.
+    """
     random = np.random.default_rng(seed)
-    teacher = long_orbit_teacher(window, random)
     prompts = random.integers(2, size=(traces, window))
-    return prompts, run_halfspace(*teacher, prompts, steps)
+
+    def run(teacher, starts, length):
+        bits = np.hstack([starts, np.zeros((len(starts), length), int)])
+        for step in range(length):
+            bits[:, window + step] = bits[:, step : step + window] @ teacher[:-1] + teacher[-1] >= 0
+        return starts, bits[:, window:]
+
+    teachers = [np.array(long_orbit_teacher(window, random)) for _ in range(16)]
+    longest = max(teachers, key=lambda teacher: count_windows(*run(teacher, prompts[:4], 2 * window**2)))
+    return run(longest, prompts, steps)
+
+
+def count_windows(prompts, chains):
+    return len(inflate(Traces.of(prompts, chains), prompts.shape[1]).pairs)
 
 
 def separation_errors(task, examples, runs, seed=0):
@@ -63,7 +55,7 @@ def separation_errors(task, examples, runs, seed=0):
     return errors / runs
 
 
-def kernels(seeds=9, traces=200):
+def kernels(seeds=7, traces=200):
     def row(steps):
         found = []
         for seed in range(seeds):
@@ -75,12 +67,14 @@ def kernels(seeds=9, traces=200):
             seconds = middle - start, time.process_time() - middle
             wrong = vote.wrong(prompts, chains).sum() + lifted.wrong(prompts, chains).sum()
             sizes = len(vote.kernel_), len(vote.side_information_), len(vote.generator_.voters)
-            found.append([*sizes, seconds[0], len(lifted.kernel_), seconds[1], wrong])
+            found.append(
+                [count_windows(prompts, chains), *sizes, seconds[0], len(lifted.kernel_), seconds[1], wrong]
+            )
         *medians, _ = np.median(found, axis=0).tolist()
         return [steps, *(f"{round(median, 2):g}" for median in medians), int(np.sum(found, axis=0)[-1])]
 
     LiftedLearner(MaximumMarginScheme(16)).fit(*linear_sample(16, 4, 20, 0))
-    headers = ["T", "vote: kernel", "bits", "voters", "seconds", "margin: kernel", "seconds", "traces wrong"]
+    headers = ["T", "windows", "vote: kernel", "bits", "voters", "s", "margin: kernel", "s", "traces wrong"]
     print_table(headers, map(row, (4, 16, 64, 256, 1024)))
 
 

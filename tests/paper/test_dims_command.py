@@ -7,6 +7,7 @@ from shatterproof.classes.functions import generator_class
 from shatterproof.classes.named import CLASS_NAMES
 from shatterproof.dimensions.autoregressive import e2e_vc
 from shatterproof.dimensions.registry import DIMENSIONS
+from shatterproof.dimensions.result import Dimension
 from shatterproof.dimensions.survey import survey
 from shatterproof.dimensions.witnesses import is_shattered
 from shatterproof.report.growth_plot import growth_figure
@@ -68,6 +69,17 @@ def test_a_time_limit_leaves_proven_bounds(cli, tmp_path):
 def test_steps_that_the_time_limit_leaves_unreached_have_trivial_bounds():
     found = e2e_vc(chain_class(5), [1, 2], time_limit=0)
     assert [(d.lower, d.upper, d.stopped) for d in found] == [(1, 1, None), (0, 5, "time limit")]
+
+
+def test_ctrl_c_leaves_bounds_for_every_dimension_that_remains(cli, monkeypatch):
+    def interrupted(hypotheses, time_limit):
+        return Dimension(lower=0, upper=3, witness=(), stopped="interrupt")
+
+    monkeypatch.setitem(DIMENSIONS, "vc", interrupted)
+    run = cli("dims", "--class", "tree:3", "--steps", "1..3", "--only", "vc,e2e_vc,atdim")
+    assert run.status == 0
+    assert run.out.count("0 to 3 (interrupt)") == 5  # three dimensions, and D(2) and D(3)
+    assert "time" not in run.out
 
 
 def test_the_plot_shows_the_values_and_their_bounds(cli, tmp_path):

@@ -1,7 +1,7 @@
 """Everything that ``shatterproof dims`` finds about one class."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from shatterproof.bounds.autoregressive import e2e_vc_bounds
@@ -74,16 +74,20 @@ def survey(
         hypotheses.require_binary("every dimension but natarajan (--only natarajan)")
     found = all_dimensions(hypotheses, [n for n in only if n in DIMENSIONS] if only else None, time_limit)
 
-    def seconds() -> float | None:
-        return 0 if any(result.stopped == "interrupt" for result in found.values()) else time_limit
+    def run(search: Callable[[float | None], list[GeneratorDimension]]) -> list[GeneratorDimension]:
+        """After Ctrl-C, what remains gets only a glance."""
+        if all(result.stopped != "interrupt" for result in found.values()):
+            return search(time_limit)
+        return [replace(result, stopped="interrupt") for result in search(0)]
 
     by_steps: list[GeneratorDimension] = []
     if generators and steps:
         if "e2e_vc" in only or not only:
-            by_steps = e2e_vc(generators, steps, seconds())
+            by_steps = run(lambda seconds: e2e_vc(generators, steps, seconds))
             found["e2e_vc"] = by_steps[-1]
         if "atdim" in only or (not only and hypotheses.is_binary):
-            found["atdim"] = atdim(generators, None if generators.horizon else max(steps), seconds())
+            horizon = generators.horizon or max(steps)
+            (found["atdim"],) = run(lambda seconds: [atdim(generators, horizon, seconds)])
     return Survey(
         hypotheses=hypotheses,
         generators=generators,

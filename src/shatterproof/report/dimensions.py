@@ -9,7 +9,7 @@ from shatterproof.dimensions.survey import Survey
 from shatterproof.report.terminal import paragraph, quoted, table
 
 BOUND_NAMES = {"vc": "vc", "atdim": "vc and atdim", "littlestone": "littlestone", "generators": "log2 |F|"}
-_WITNESS_WIDTH = 60
+_WITNESS_WIDTH = 48
 _WITNESSES = {
     "vc": "shattered points",
     "dual_vc": "shattered rows, from 0",
