@@ -55,7 +55,7 @@ def split(X, y, seed, model="auto"):
 
 
 def ladder(X, y, seed, model="auto", method="auto"):
-    result = sp.certify(sp.TableClassifier(model), X, y, seed=seed, method=method)
+    result = sp.certify(sp.TableClassifier(model, sample_rows=len(y)), X, y, seed=seed, method=method)
     return result.model, result.certificate.error_at_most
 
 
@@ -107,7 +107,7 @@ def time():
         return [name, plain, certified, 2.5 * plain + 1]
 
     drawn = {
-        f"synthetic, {n:,} rows": datasets.make_classification(n, random_state=0) for n in (15_000, 200_000)
+        f"synthetic, {n:,} rows": datasets.make_classification(n, random_state=0) for n in (15_000, 100_000)
     }
     rows = (row(name, *table) for name, table in (tables() | drawn).items())
     print_table(["table", "plain fit and prediction, s", "certify, s", "2.5 times plain + 1"], rows)

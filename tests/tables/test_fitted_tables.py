@@ -166,6 +166,11 @@ def test_columns_that_give_the_label_away(cli, write, fruit):
     assert cli("certify", table, *QUICK, "--features", "weight", "colour").err == ""
 
 
+def test_text_among_numbers_is_named(cli, write, fruit):
+    run = cli("certify", write([*fruit(), ["1 200", "red", "\N{MINUS SIGN}1", "apple"]]), *QUICK)
+    assert (run.status, run.err.count("Warning"), "'1 200' on line 302" in run.err) == (0, 1, True)
+
+
 def test_a_decimal_comma_is_asked_about(cli, write, fruit):
     expected = cli("certify", write(fruit()), *QUICK, "--json").json
     table = write([[str(cell).replace(".", ",") for cell in row] for row in fruit()], delimiter=";")

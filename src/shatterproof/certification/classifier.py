@@ -82,8 +82,9 @@ class CertifiedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  
         self.classes_ = _classes_of(examples)
         seed = self.random_state
         seed = int(seed.randint(2**31 - 1)) if isinstance(seed, np.random.RandomState) else seed
+        learner = self._learner(len(examples) if groups is None else 0)  # groups' sizes are part of the data
         self.result_ = result = certify_examples(
-            self._learner(), examples, delta=self.delta, seed=seed, groups=groups, method=self.method
+            learner, examples, delta=self.delta, seed=seed, groups=groups, method=self.method
         )
         self.estimator_, self.certificate_, self.seed_ = result.model, result.certificate, result.seed
         return self
@@ -102,8 +103,8 @@ class CertifiedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  
         probabilities[:, np.searchsorted(self.classes_, self.estimator_.classes_)] = seen
         return probabilities
 
-    def _learner(self) -> Any:
-        return TableClassifier() if self.estimator is None else self.estimator
+    def _learner(self, rows: int = 0) -> Any:
+        return TableClassifier(sample_rows=rows) if self.estimator is None else self.estimator
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self, "result_")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +54,7 @@ class Mismatch:
         if self.prediction is None or (is_number(self.label) and is_number(self.prediction)):
             return False
         bare = [
-            _LOOSE.sub("", re.sub("[<>]", _spelled, text)).casefold()
+            _LOOSE.sub("", re.sub("[<>]", _spelled, normalize("NFKC", text))).casefold()
             for text in (self.label, self.prediction)
         ]
         return bare[0] == bare[1] != ""

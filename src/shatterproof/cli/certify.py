@@ -147,7 +147,7 @@ def certify(
         from shatterproof.learners.tables.classifier import TableClassifier
         from shatterproof.learners.tables.models import model_name
 
-        learner, seed = TableClassifier(model_name(model or "auto")), choose_seed(seed)
+        name, seed = model_name(model or "auto"), choose_seed(seed)
         data = TableSource(
             target=target,
             group=group,
@@ -165,6 +165,7 @@ def certify(
             warn(f"Warning: {warning}")
         with about_file(data.name):
             sample = Sample(data.examples, data.groups, seed)
+            learner = TableClassifier(name, sample_rows=len(sample))
             result = replace(certify_sample(learner, sample, delta, method), source=data.source.as_dict())
         certificate, tested = result.certificate, sample.members(sample.others(result.fitted_on))
         findings = model_findings(

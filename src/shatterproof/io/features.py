@@ -12,7 +12,9 @@ from shatterproof.errors import InputError
 from shatterproof.io.columns import ID_NAMES, recoded, rows_with
 from shatterproof.io.tables import Coded, Table
 from shatterproof.learners.tables.cells import read_cell
+from shatterproof.learners.tables.encoding import MAX_CATEGORIES
 from shatterproof.progress import progress_bar
+from shatterproof.traces import Indices
 
 MAX_CLASSES = 1000
 _FEW = 20  # classes or rows; with no more than this, a pattern may be chance
@@ -78,6 +80,23 @@ def check_leaks(frame: pd.DataFrame, labels: Coded, wanted: Sequence[str]) -> It
             yield (
                 f"The column {name!r} counts the rows, which independent draws do not. If the file is sorted "
                 f"it gives the label away: leave it out with --ignore {name!r}."
+            )
+
+
+def check_cells(frame: pd.DataFrame, lines: Indices) -> Iterator[str]:
+    """Warn of a column that the model cannot read as its author may have meant."""
+    for name, column in frame.items():
+        if column.dtype == object:
+            texts = np.array([isinstance(cell, str) for cell in column.to_numpy()])
+            row = int(texts.argmax())
+            yield (
+                f"The column {name!r} has numbers, but {texts.sum():,} of its cells are text and are taken as "
+                f"categories, such as {column.iloc[row]!r:.40} on line {lines[row]}."
+            )
+        elif column.dtype != float and (count := len(column.cat.categories)) > MAX_CATEGORIES:
+            yield (
+                f"The column {name!r} has {count:,} different texts, such as {column.cat.categories[0]!r:.40}. "
+                f"They are taken as categories, of which the model knows the {MAX_CATEGORIES} commonest."
             )
 
 

@@ -21,7 +21,7 @@ from shatterproof.io.columns import (
     select_where,
     where_assumes,
 )
-from shatterproof.io.features import check_leaks, check_target, naming_columns, read_features
+from shatterproof.io.features import check_cells, check_leaks, check_target, naming_columns, read_features
 from shatterproof.io.files import PathLike
 from shatterproof.io.tables import Coded, Table, read_table
 from shatterproof.traces import Indices
@@ -107,7 +107,13 @@ class TableSource:
         source = replace(self, target=target, ids=ids, features=tuple(features), width=table.width)
         data = source._data(table, labels, by)
         with about_file(table.name):
-            return replace(data, warnings=list(check_leaks(data.examples.X, labels, wanted)))
+            return replace(
+                data,
+                warnings=[
+                    *check_leaks(data.examples.X, labels, wanted),
+                    *check_cells(data.examples.X, data.lines),
+                ],
+            )
 
     def read(self, path: PathLike, *, by: str | None = None) -> TableData:
         """Read a table for a model that is already fitted."""

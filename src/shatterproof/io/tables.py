@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, Self
 
@@ -51,6 +51,7 @@ class Table:
     _database: duckdb.DuckDBPyConnection
     _cells: dict[str, str]  # each column's name in the database
     _rows: Indices | None = None  # the database's rows that `select` kept
+    _known: dict[str, Coded] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -81,7 +82,9 @@ class Table:
 
     def coded(self, column: str) -> Coded:
         """Return the cells without a Python string for each row, which is far quicker if many repeat."""
-        return self._coded(self._sql(column))
+        if (cell := self._sql(column)) not in self._known:
+            self._known[cell] = self._coded(cell)
+        return self._known[cell]
 
     def numbers(self, column: str, decimal: str | None = None) -> tuple[NDArray[np.float64], Coded | None]:
         """Return the cells that are numbers, with NaN for the rest, and the rest if any is not missing.

@@ -139,9 +139,7 @@ def _row_lines(store: Store, separator: str, width: int) -> list[int]:
     lines = []
     for start, _, cells in _records(store, separator):
         if len(cells) < width or any(cells[width:]):
-            cause = (
-                f"this row has {len(cells):,} cells, where the first has {width:,} (split at {separator!r})."
-            )
+            cause = f"this row has {len(cells):,} cell{'s' * (len(cells) > 1)}, where the first has {width:,} (split at {separator!r})."
             raise InputError(cause, file=store.name, line=start)
         lines.append(start)
     return lines
@@ -152,9 +150,10 @@ def _second_header(store: Store, names: Sequence[str]) -> int | None:
     words = [(place, name) for place, name in enumerate(names) if any(map(str.isalpha, name))][:20]
     if len(words) < 2:
         return None
-    same = " AND ".join(f"suffix(c{place}, {literal(name)})" for place, name in words)
+    place, name = words[-1]
+    same = f"c{place} IN ({literal(name)}, {literal(' ' + name)})"  # quick, and rules out nearly every row
     bare = " AND ".join(f"ltrim(c{place}, ' ' || chr(65279)) = {literal(name)}" for place, name in words)
-    found = store.database.execute(f"SELECT min(rowid) FROM cells WHERE CASE WHEN {same} THEN {bare} END")
+    found = store.database.execute(f"SELECT min(rowid) FROM cells WHERE {same} AND {bare}")
     row: int | None = found.fetchall()[0][0]
     return row
 

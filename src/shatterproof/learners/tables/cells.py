@@ -2,6 +2,7 @@
 
 from math import nan
 from numbers import Real
+from unicodedata import normalize
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})  # in any letter case
 _TRUTHS = {"true": 1.0, "false": 0.0}
@@ -13,9 +14,9 @@ def read_cell(cell: object) -> float | str:
     >>> [read_cell(cell) for cell in (" 2.5", "TRUE", "NA", None, " red ", "1_000")]
     [2.5, 1.0, nan, nan, 'red', '1_000']
     """
-    if isinstance(cell, Real):
+    if isinstance(cell, float | Real):
         return float(cell)
-    text = "" if cell is None else str(cell).strip()
+    text = "" if cell is None else normalize("NFKC", str(cell)).replace("\N{MINUS SIGN}", "-").strip()
     if text.lower() in MISSING:
         return nan
     try:

@@ -33,6 +33,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         to 10,000 rows, and ``"boosting"`` above that.
     random_state
         Fixes the fit, whatever the number of threads.
+    sample_rows
+        Where the rows are a part of a larger sample, its size, so that ``"auto"`` is one model for all parts.
 
     Examples
     --------
@@ -43,9 +45,12 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     fit_version = 1
 
-    def __init__(self, model: ModelName = "auto", random_state: int | None = None) -> None:
+    def __init__(
+        self, model: ModelName = "auto", random_state: int | None = None, sample_rows: int = 0
+    ) -> None:
         self.model = model
         self.random_state = random_state
+        self.sample_rows = sample_rows
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit the encoding and the model on these rows alone."""
@@ -55,7 +60,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         with warnings.catch_warnings(action="ignore"):  # that the classes are many, as all are distinct
             check_classification_targets(classes)
         self.classes_, self.n_features_in_ = classes, frame.shape[1]
-        self.model_ = resolve(self.model, len(frame), len(classes))
+        self.model_ = resolve(self.model, max(len(frame), self.sample_rows), len(classes))
         self.encoder_ = encoder = TableEncoder(one_hot=self.model_ != "boosting").fit(frame)
         categorical = np.arange(encoder.width_) >= encoder.numeric_
         size = {"rows": len(frame), "classes": len(classes)}

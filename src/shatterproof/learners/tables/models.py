@@ -8,7 +8,7 @@ ModelName: TypeAlias = Literal[
     "auto", "blend", "boosting", "forest", "extra-trees", "logistic", "svm", "knn", "tree"
 ]
 
-_BLEND_ROWS = 10_000  # above this, boosting is as accurate as the blend and far quicker
+_BLEND_ROWS = 10_000  # above this, the forests grow slow and large
 _BOOSTING_CLASSES = 30  # boosting grows a tree for each class in each round
 _SVM_ROWS = 50_000
 _FOREST_BYTES = 1 << 28
