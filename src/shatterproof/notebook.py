@@ -17,7 +17,7 @@ def notebook_html(claim: str, rows: Sequence[Mapping[str, object]] = (), listing
         lines += ["".join(_element("td", row.get(column, "")) for column in columns) for row in rows]
         parts += ["<table>", *(f"<tr>{line}</tr>" for line in lines), "</table>"]
     if listing:
-        parts.append(_element("pre", listing))
+        parts.append(f'<pre style="white-space: pre-wrap">{escape(listing)}</pre>')
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 

@@ -49,7 +49,9 @@ def _draw_curves(axes: Axes, sweep: "Sweep", curves: Iterable[tuple[str, Curve]]
     for index, (label, curve) in enumerate(curves):
         style = series_style(index)
         style.update(markevery=1 + len(examples) // _MOST_MARKERS, clip_on=False)
-        axes.plot(examples, np.array(sweep.mean_errors(curve), float), label=label, **style)
+        means = np.array(sweep.mean_errors(curve), float)
+        line = "--" if curve.supervision == "answers" and len(sweep.config.steps) == 1 else "-"
+        axes.plot(examples, means, line, label=label + " (failed)" * bool(np.isnan(means).all()), **style)
         finished = (errors[~np.isnan(errors)] for errors in sweep.errors(curve))
         band = np.array(
             [np.quantile(errors, BAND) if errors.size else (np.nan, np.nan) for errors in finished]

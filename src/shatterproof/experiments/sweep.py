@@ -173,10 +173,9 @@ def _conditions(scorer: Scorer) -> dict[str, str]:
 def _notes(config: Config, scorer: Scorer) -> list[str]:
     if config.score == "answer":
         chain = scorer.source.some_chains()[0]
-        wrong = (
-            f"whose final answer is wrong. A chain's answer is {scorer.rule}, such as "
-            f"{quoted(scorer.rule.answer(chain), 40)} of {quoted(chain, 60)}"
-        )
+        answer = scorer.rule.answer(chain)
+        example = "" if answer == chain else f", such as {quoted(answer, 40)} of {quoted(chain, 60)}"
+        wrong = f"whose final answer is wrong. A chain's answer is {scorer.rule}{example}"
     else:
         wrong = "whose whole chain is not reproduced"
     return [

@@ -16,7 +16,7 @@ from shatterproof.report.terminal import harmless
 from shatterproof.results import Certificate, round_up
 
 MAX_WRONG_ROWS = 200
-_CONTEXT = 160  # characters shown on each side of a first difference
+_BEFORE, _AFTER = 160, 60  # characters shown round a first difference
 
 
 class _Marked(NamedTuple):
@@ -108,8 +108,8 @@ def _wrong_row(
     line: object, given: object, expected: object, got: object
 ) -> tuple[object, str, _Marked, _Marked]:
     text, expected, got = str(given), str(expected), str(got)
-    if len(text) > 2 * _CONTEXT:
-        text = f"{text[:_CONTEXT]}…{text[-_CONTEXT:]}"
+    if len(text) > 2 * _BEFORE:
+        text = f"{text[:_BEFORE]}…{text[-_BEFORE:]}"
     place = next((i for i, (a, b) in enumerate(zip_longest(expected, got)) if a != b), len(got))
     return line, text, _marked(expected, place), _marked(got, place)
 
@@ -117,7 +117,7 @@ def _wrong_row(
 def _marked(text: str, place: int) -> _Marked:
     before, at, after = text[:place], text[place : place + 1], text[place + 1 :]
     return _Marked(
-        before if len(before) <= _CONTEXT else f"…{before[-_CONTEXT:]}",
+        before if len(before) <= _BEFORE else f"…{before[-_BEFORE:]}",
         "↵\n" if at == "\n" else at,
-        after if len(after) <= _CONTEXT else f"{after[:_CONTEXT]}…",
+        after if len(after) <= _AFTER else f"{after[:_AFTER]}…",
     )
