@@ -79,6 +79,7 @@ def test_arrays_and_workbooks(tmp_path):
         ("0,1\n1,0\n\n1,2\n", "line 4: the VC dimension needs two labels"),
         ("0,x,1\n1,0,1\n0,0,1\n", "line 1: the VC dimension needs two labels"),
         ("0,1,2\n1,0,1\n0,0,1\n", "line 1: .* --header or --no-header"),
+        ("0,1\n#DIV/0!,1\n", "line 2: cell 1 is missing"),
         ("a,b\n", "the class is empty"),
         ("# nothing\n", "empty"),
         ("[[0, 1], [1]]", "ragged"),
@@ -103,6 +104,8 @@ def test_the_header_can_be_stated(file):
         ("5 10 {}\n10 200 {}\n", [5, 10, 200]),
         (",0,1\n0,5,10\n1,10,200\n", [5, 10, 200]),
         ("weight;Source;Target\n2;a b;c\n1;c;d\n", ["a b", "c", "d"]),
+        ("sep=,\n5.0,1e+01\n10,200\n", [5, 10, 200]),
+        ("NA x\nx y\n", ["NA", "x", "y"]),
         ("a b\nb c\n", ["a", "b", "c"]),
         ("007,7\n7,8\n", ["007", "7", "8"]),
     ],
@@ -115,8 +118,10 @@ def test_an_edge_list_as_people_save_it(file, text, points):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("1 2\n3\n4 5\n", "line 2: this row has 1 cells"),
+        ("1 2\n3\n4 5\n", "line 2: this row has 1 cell"),
         ("1,2\n3,\n", "line 2: a vertex is missing"),
+        ("1,2\n#N/A,3\n", "line 2: a vertex is missing"),
+        ("a b\nb\tc\n", "line [12]: "),
         ("1\n2\n", "line 1: an edge needs two vertices"),
         ("0 1 0 1 1\n1 0 0 1 1\n", "Is the file a matrix"),
         ("source,target\n", "the class is empty"),

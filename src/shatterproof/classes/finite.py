@@ -134,7 +134,9 @@ class FiniteClass:
         return dense
 
     def dual(self) -> "FiniteClass":
-        """Return the class with the roles of hypotheses and points exchanged. Its points are row numbers."""
+        """Return the class with hypotheses and points exchanged. Its points are row numbers, or vertices."""
+        if self.sparse is not None and self.sparse.symmetric:
+            return self
         if not self.shape[1]:
             raise InputError("a class on no points has an empty dual class.")
         dual = FiniteClass(self.matrix.T if self.sparse is None else self.sparse.transposed())

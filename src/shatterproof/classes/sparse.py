@@ -64,4 +64,4 @@ class SparseColumns:
 
     def transposed(self) -> "SparseColumns":
         """Return the matrix with rows and columns exchanged."""
-        return self if self.symmetric else self.from_scipy(self.to_scipy().T)
+        return self.from_scipy(self.to_scipy().T)

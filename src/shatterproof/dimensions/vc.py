@@ -55,7 +55,9 @@ def vc_dimension(
 def dual_vc_dimension(
     hypotheses: FiniteClass, time_limit: float | None = None, *, threads: int | None = None
 ) -> Dimension:
-    """Return the most hypotheses to which the points give every pattern of labels. The witness is their rows.
+    """Return the most hypotheses to which the points give every pattern of labels.
+
+    The witness is their row numbers from 0 or, for a graph, their vertices.
 
     >>> dual_vc_dimension(FiniteClass([[0, 0, 1, 1], [0, 1, 0, 1]])).witness
     (0, 1)

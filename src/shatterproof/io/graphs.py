@@ -1,20 +1,22 @@
 """Reading an edge list as the class of its closed neighbourhoods."""
 
 import re
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shatterproof.classes.finite import FiniteClass
 from shatterproof.errors import InputError
 from shatterproof.io.files import PathLike, read_bytes
-from shatterproof.io.grids import Grid, as_number, read_grid
+from shatterproof.io.grids import Grid, as_number, is_missing, read_grid
 
 _END_NAME = re.compile(
     r"(source|target|src|dst|dest|destination|from|to|head|tail|start|end)([ _]?(node|vertex))?([ _]?id)?"
     r"|(node|vertex|id|gene|protein)[ _]?[12abuv]",
     re.IGNORECASE,
 )
-_WHOLE_NUMBER = re.compile(r"0|-?[1-9]\d{0,17}")
+_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d*)?([eE][-+]\d+)?")  # 007 is a name
 
 
 def read_graph(
@@ -49,15 +51,23 @@ def read_graph(
     ends = grid.codes[first:, named if header and len(named) == 2 else [unnamed_index, unnamed_index + 1]]
     if not len(ends):
         raise InputError("the class is empty: there is a header but no edge.", file=table.name)
+    return FiniteClass.from_graph(_vertices(grid, ends, first))
+
+
+def _vertices(grid: Grid, ends: NDArray[np.int32], first: int) -> NDArray[Any]:
+    """Return the ends as whole numbers if they all are, and otherwise as text."""
     used = np.flatnonzero(np.bincount(ends.ravel()))
     names = [grid.texts[code] for code in used]
-    if "" in names:
-        blank = used[[not name for name in names]]
-        raise table.error(first + int(np.isin(ends, blank).any(axis=1).argmax()), "a vertex is missing.")
-    numbered = all(map(_WHOLE_NUMBER.fullmatch, names))
-    by_code = np.zeros(len(grid.texts), np.int64 if numbered else object)
-    by_code[used] = list(map(int, names)) if numbered else names
-    return FiniteClass.from_graph(by_code[ends])
+    words = {name for name in names if not _NUMBER.fullmatch(name)}
+    missing = words if all(map(is_missing, words)) else words & {""}  # among words, "NA" is a name
+    if missing:
+        rows = np.isin(ends, used[[name in missing for name in names]]).any(axis=1)
+        raise grid.table.error(first + int(rows.argmax()), "a vertex is missing.")
+    numbers = [] if words else [as_number(name) for name in names]
+    whole = not words and all(isinstance(number, int) and abs(number) < 2**63 for number in numbers)
+    by_code = np.zeros(len(grid.texts), np.int64 if whole else object)
+    by_code[used] = numbers if whole else names
+    return by_code[ends]
 
 
 def _words_above_numbers(grid: Grid) -> bool:

@@ -12,12 +12,13 @@ from shatterproof.io.files import PathLike, decode_text, display_name
 from shatterproof.io.tables import Table, read_table
 
 _NOT_TEXT = (b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_COMMENT = re.compile(r"\n[ \t]*[#%](?![,;|]).*")
+_SPREADSHEET_ERROR = r"#(?:N/A|[A-Z/0]+[!?])"
+_MISSING = re.compile(rf"|\?|na|n/a|nan|[-+]?inf|null|none|{_SPREADSHEET_ERROR}", re.IGNORECASE)
+_COMMENT = re.compile(rf"\n(?:[ \t]*(?!{_SPREADSHEET_ERROR}[\s,;|])[#%](?![,;|]).*|sep=.(?=\n))")
 _SEPARATOR = re.compile(r"[\t,;|]")
-# Lines at the top that hold one piece of prose, perhaps padded with separators, above a row of several cells.
-_TITLES = re.compile(
-    r'(?:(?:[^\t,;|\n]*[^\W\d][ :][^\t,;|\n]*|"[^"\n]* [^"\n]*")?[\t,;| ]*\n){1,20}(?=.*[\t,;|].*\w)'
-)
+_PROSE = r'[^\t,;|\n]*[^\W\d][ :][^\t,;|\n]*|"[^"\n]* [^"\n]*"'
+# Lines at the top with one cell of prose, perhaps padded with separators, above a row of several cells.
+_TITLES = re.compile(rf"(?:(?:{_PROSE})?[\t,;| ]*\n){{1,20}}(?=.*(?:[,;|]|\t.*\t).*\w)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +50,11 @@ def read_grid(path: PathLike, contents: bytes, encoding: str, sheet: str | None)
     return Grid(table, codes, [(text or "").strip() for text in numbers])
 
 
+def is_missing(text: str) -> bool:
+    """Return whether a cell is empty, or says that it has no value."""
+    return _MISSING.fullmatch(text) is not None
+
+
 def as_number(text: str) -> int | float | None:
     """Return the number that a cell holds, or None.
 
@@ -61,7 +67,7 @@ def as_number(text: str) -> int | float | None:
         return None
     if not number.is_integer():
         return number
-    return int(text) if text.isdecimal() else int(number)
+    return int(text) if text.lstrip("-").isdecimal() else int(number)
 
 
 def _plain(text: str) -> str:

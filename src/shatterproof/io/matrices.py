@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from shatterproof.classes.finite import FiniteClass
 from shatterproof.errors import InputError
 from shatterproof.io.files import PathLike, display_name, read_bytes
-from shatterproof.io.grids import Grid, as_number, read_grid
+from shatterproof.io.grids import Grid, as_number, is_missing, read_grid
 
-_MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _TRUTH = {"false": 0, "true": 1}
 _NESTED_LISTS = re.compile(rb"\s*\[\s*\[")
 
@@ -49,7 +48,7 @@ def read_matrix(
 
 def _label(text: str) -> Any:
     """Return what a cell means, or None if it is missing."""
-    if text.casefold() in _MISSING:
+    if is_missing(text):
         return None
     number = as_number(text)
     return _TRUTH.get(text.casefold(), text) if number is None else number
