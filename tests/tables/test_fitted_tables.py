@@ -78,7 +78,8 @@ def test_predict_finds_columns_by_name(cli, write, fruit, saved):
     run = cli("predict", saved, write([row[1:] for row in rows]))
     assert (run.status, "lacks: 'weight'" in run.err) == (2, True)
     strange = write([rows[0][:3], ["heavy", "purple", ""], ["1e999", 7, "-inf"]])
-    assert len(cli("predict", saved, strange, "--json").json["predictions"]) == 2
+    run = cli("predict", saved, strange, "--json")
+    assert (len(run.json["predictions"]), "'heavy' on line 2" in run.err) == (2, True)
 
 
 def test_predict_with_no_header_takes_the_target_or_not(cli, write, fruit, tmp_path):

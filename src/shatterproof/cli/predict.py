@@ -50,7 +50,11 @@ def predict(
     check_outputs([out], [model, table])
     options = {"separator": sep, "sheet": sheet, "decimal": decimal, "encoding": encoding}
     with about_file(display_name(model)):
-        rows, labels = predict_table(load(model), table, header=False if no_header else None, **options)
+        rows, labels, warnings = predict_table(
+            load(model), table, header=False if no_header else None, **options
+        )
+    for warning in warnings:
+        warn(f"Warning: {warning}")
     kept = {rows.find(column): rows.texts(column) for column in keep}
     if out is not None or not as_json:
         page, escaped = as_csv(kept | {"prediction" + "_" * ("prediction" in kept): labels})

@@ -5,7 +5,7 @@ from typing import Any
 from shatterproof.certification.certified import Certified
 from shatterproof.certification.evaluation import evaluate_saved
 from shatterproof.certification.slices import weakest
-from shatterproof.cli.common import finish_certificate
+from shatterproof.cli.common import finish_certificate, warn
 from shatterproof.errors import about_file
 from shatterproof.io.findings import model_findings
 from shatterproof.io.table_source import TableSource
@@ -28,6 +28,8 @@ def run_table_test(
     """Certify, print and return the exit status. `reading` overrides the saved `TableSource`."""
     source = TableSource.saved_in(saved).given(where=where or None, **reading)
     data = source.read(path, by=by)
+    for warning in data.warnings:
+        warn(f"Warning: {warning}")
     with about_file(data.name):
         result = evaluate_saved(saved, data.examples, delta=delta, groups=data.groups)
     findings = model_findings(saved.model, result.certificate, data, result.wrong, every_pair=mismatches)

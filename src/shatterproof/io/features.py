@@ -90,13 +90,14 @@ def check_cells(frame: pd.DataFrame, lines: Indices) -> Iterator[str]:
             texts = np.array([isinstance(cell, str) for cell in column.to_numpy()])
             row = int(texts.argmax())
             yield (
-                f"The column {name!r} has numbers, but {texts.sum():,} of its cells are text and are taken as "
-                f"categories, such as {column.iloc[row]!r:.40} on line {lines[row]}."
+                f"The column {name!r} has numbers, but {texts.sum():,} of its cells are text and are taken "
+                f"as categories, such as {column.iloc[row]!r:.40} on line {lines[row]}."
             )
         elif column.dtype != float and (count := len(column.cat.categories)) > MAX_CATEGORIES:
             yield (
-                f"The column {name!r} has {count:,} different texts, such as {column.cat.categories[0]!r:.40}. "
-                f"They are taken as categories, of which the model knows the {MAX_CATEGORIES} commonest."
+                f"The column {name!r} has {count:,} different texts, such as "
+                f"{column.cat.categories[0]!r:.40}. They are taken as categories, of which the model "
+                f"knows the {MAX_CATEGORIES} commonest."
             )
 
 

@@ -68,7 +68,7 @@ class CertifiedLog:
 def mark_verdicts(table: Table, column: str) -> Marks:
     """Read a column that says whether each item was right. Anything but a yes or a no is refused."""
     column = table.find(column)
-    if len(table.columns) == 1 and (gaps := np.flatnonzero(np.diff(table.lines) > 1)).size:
+    if table.width == 1 and not table.has_nulls and (gaps := np.flatnonzero(np.diff(table.lines) > 1)).size:
         cause = f"the line is empty, so an item's verdict in {column!r} may be missing."
         raise InputError(cause, file=table.name, line=int(table.lines[gaps[0]]) + 1)
     verdicts = recoded(table.coded(column), lambda cell: (canonical(cell) or "").lower())
@@ -130,6 +130,7 @@ def certify_log(
     table = select_where(table, where)
     if correct is not None and predicted is None and answer_after is None:
         marks = mark_verdicts(table, correct)
+        table.find(target or correct)  # a target is not needed here, but a misspelt one is still a mistake
     elif correct is None and target is not None and predicted is not None:
         marks = mark_predictions(table, target, predicted, answer_after=answer_after, keep_na=keep_na)
     else:

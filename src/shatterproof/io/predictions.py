@@ -12,7 +12,7 @@ from shatterproof.certification.certified import Certified
 from shatterproof.certification.matching import is_number
 from shatterproof.certification.rows import RowExamples
 from shatterproof.errors import InputError
-from shatterproof.io.features import read_features
+from shatterproof.io.features import check_cells, read_features
 from shatterproof.io.files import PathLike
 from shatterproof.io.table_source import TableSource
 from shatterproof.io.tables import Table, read_table
@@ -21,8 +21,8 @@ from shatterproof.learners.tables.classifier import TableClassifier
 _FORMULA = re.compile(r"[=@\t\r]|[-+].", re.DOTALL)
 
 
-def predict_table(saved: Certified, path: PathLike, **options: Any) -> tuple[Table, list[Any]]:
-    """Label every row, reading the file as the model's own was read, apart from the options given."""
+def predict_table(saved: Certified, path: PathLike, **options: Any) -> tuple[Table, list[Any], list[str]]:
+    """Return a table, each row's label, and warnings. Options that are None stay as the model's were."""
     if saved.source or "prompts" in saved.summary:
         source = TableSource.saved_in(saved).given(**options)
         table = source.open(path)
@@ -33,7 +33,8 @@ def predict_table(saved: Certified, path: PathLike, **options: Any) -> tuple[Tab
         table = read_table(path, **given)
         rows = _rows_for(saved.model, table, decimal)
     every = np.arange(len(table))
-    return table, RowExamples(rows, every).predict(saved.model, every).tolist()
+    warnings = list(check_cells(rows, table.lines)) if saved.source else []
+    return table, RowExamples(rows, every).predict(saved.model, every).tolist(), warnings
 
 
 def as_csv(columns: Mapping[str, Sequence[Any]]) -> tuple[str, bool]:

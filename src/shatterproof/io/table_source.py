@@ -1,7 +1,7 @@
 """How a command read its table. A saved model keeps this, to read other tables the same way."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, Self
 
 import msgspec
@@ -38,7 +38,7 @@ class TableData:
     lines: Indices
     slicing: Slicing | None
     left_out: list[str]  # columns with no part to play
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,7 +111,7 @@ class TableSource:
                 data,
                 warnings=[
                     *check_leaks(data.examples.X, labels, wanted),
-                    *check_cells(data.examples.X, data.lines),
+                    *data.warnings,
                 ],
             )
 
@@ -156,6 +156,7 @@ class TableSource:
             lines=table.lines,
             slicing=slicing,
             left_out=[column for column in table.columns if column not in used],
+            warnings=list(check_cells(examples.X, table.lines)),
         )
 
     def _check_width(self, table: Table, *widths: int) -> None:

@@ -139,7 +139,8 @@ def _row_lines(store: Store, separator: str, width: int) -> list[int]:
     lines = []
     for start, _, cells in _records(store, separator):
         if len(cells) < width or any(cells[width:]):
-            cause = f"this row has {len(cells):,} cell{'s' * (len(cells) > 1)}, where the first has {width:,} (split at {separator!r})."
+            found = f"{len(cells):,} cell{'s' * (len(cells) > 1)}"
+            cause = f"this row has {found}, where the first has {width:,} (split at {separator!r})."
             raise InputError(cause, file=store.name, line=start)
         lines.append(start)
     return lines
