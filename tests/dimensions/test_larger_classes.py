@@ -99,6 +99,16 @@ def test_other_dimensions_on_many_points():
         oracles.assert_witnessed(FiniteClass(matrix), results)
 
 
+def test_vc_where_the_witness_needs_rows_that_are_too_long_to_read():
+    """The last three points are shattered only thanks to one row, which has every point."""
+    cycle = np.eye(1500, dtype=bool)
+    matrix = np.concatenate([cycle | np.roll(cycle, 1, axis=1), cycle, cycle, np.ones((1, 1500), bool)])
+    assert vc_dimension(FiniteClass(csr_array(matrix))).value == 2
+    matrix[1499] = np.isin(np.arange(1500), [1497, 1499])
+    matrix[0] = np.isin(np.arange(1500), [1498, 1499])
+    assert vc_dimension(FiniteClass(csr_array(matrix))).witness == (1497, 1498, 1499)
+
+
 def test_graphs_equal_their_adjacency_matrices():
     rng = np.random.default_rng(0)
     for _ in range(100):

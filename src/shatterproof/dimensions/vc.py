@@ -108,6 +108,7 @@ class _SparseRoots:
             successors=np.zeros(len(sparse.rows) + 1, np.uint32),
             inside=np.empty(self.rows + 1, np.uint32),
             partners=np.empty(len(self.columns) + 1, np.uint32),
+            tickets=np.zeros(self.rows, np.int64),
             tally=np.zeros(len(self.columns), np.uint32),
         )
         return partial(kernels.search_sparse, lists, self.weights, stack)

@@ -26,9 +26,10 @@ from shatterproof.dimensions._kernels.machine import (
 from shatterproof.dimensions._kernels.shattering import CHOICE, Stack, find_shattered
 
 BEST, NEXT_ROOT, UPPER = range(3)  # what all threads share
-PROGRESS = 5
-CLAIM, _ROOT, _LISTED, _GROUPS, _INSIDE = range(PROGRESS)  # one thread's own; its witness follows
+PROGRESS = 6
+CLAIM, _ROOT, _LISTED, _GROUPS, _INSIDE, _TICKET = range(PROGRESS)  # one thread's own; its witness follows
 FIRST_CLAIM = 1 << 32 | COLUMN  # the set of rank 0 alone
+_LONG_ROW = 1024
 
 
 class Lists(NamedTuple):
@@ -44,6 +45,7 @@ class Lists(NamedTuple):
     inside: Array  # one of each group of the root's rows
     partners: Array
     tally: Array  # by rank; zero between uses
+    tickets: Array  # by row: increasing numbers, handed out as the rows without the root are met
 
 
 @step
@@ -121,11 +123,17 @@ def _take_in(lists: Lists, rank: int, own: Array) -> None:
 
 @step
 def _find_partners(lists: Lists, inside: int, least: int, fuel: Array) -> int:
-    """List the earlier ranks that leave `least` of the root's distinct rows on each side, and count them."""
+    """List the earlier ranks that may leave `least` of the root's distinct rows on each side, and count them.
+
+    A few very long rows are assumed to hold every rank: to read a hub's row for each root is quadratic.
+    """
     ranks, partners, tally = lists.ranks, lists.partners, lists.tally
-    met = count = work = 0
+    met = count = work = assumed = 0
     for j in range(inside if inside >= 2 * least else 0):
         first, length = lists.row_starts[lists.inside[j]], lists.states[lists.inside[j], 0]
+        if length > _LONG_ROW and assumed < least - 1:
+            assumed += 1
+            continue
         work += 8 + 2 * length
         for place in range(first, first + length - np.uint32(1)):
             partners[np.uint64(met)] = rank = ranks[np.uint64(place)]
@@ -133,10 +141,19 @@ def _find_partners(lists: Lists, inside: int, least: int, fuel: Array) -> int:
             tally[rank] += 1
     for j in range(met):
         partners[np.uint64(count)] = rank = partners[j]
-        count += (least <= tally[rank]) & (tally[rank] <= inside - least)
+        count += (least - assumed <= tally[rank]) & (tally[rank] <= inside - least)
         tally[rank] = 0
     out_of_fuel(fuel, work)
     return count
+
+
+@step
+def _holds(ranks: Array, first: int, length: int, rank: int) -> int:
+    """Return 1 if the increasing ranks from `first` include `rank`, and otherwise 0."""
+    while length > 1:
+        first += length >> 1 if ranks[first + (length >> 1)] <= rank else 0
+        length -= length >> 1
+    return as_int(ranks[first] == rank)
 
 
 @step
@@ -146,31 +163,35 @@ def _pack_inside(lists: Lists, inside: int, count: int, bits: Array) -> None:
     for j in range(count):
         from_end[partners[j]] = count - j  # any other rank has 0, which leads to the scratch column
     for j in range(inside):
-        first, words, bit = lists.row_starts[lists.inside[j]], bits[j >> 6], 1 << (j & 63)
-        for place in range(first, first + lists.states[lists.inside[j], 0]):
-            words[np.uint64(count - from_end[ranks[np.uint64(place)]])] |= bit
+        first, length = as_int(lists.row_starts[lists.inside[j]]), as_int(lists.states[lists.inside[j], 0])
+        words = bits[j >> 6]
+        if length > 32 * count:
+            for column in range(count):
+                words[column] |= _holds(ranks, first, length, partners[column]) << (j & 63)
+        else:
+            for place in range(first, first + length):
+                words[np.uint64(count - from_end[ranks[np.uint64(place)]])] |= 1 << (j & 63)
     for j in range(count):
         from_end[partners[j]] = 0
 
 
 @step
-def _pack_outside(lists: Lists, root: int, count: int, bits: Array, positions: Array) -> int:
-    """Pack the rows without the root that have a partner, and one that has none. Return their number.
-
-    `positions` starts as zeros, and gets each row's place counted from 1.
-    """
-    starts, rows, order = lists.starts, lists.rows, lists.order
-    for entry in range(starts[order[root]], starts[order[root] + 1]):
-        positions[rows[entry]] = -1
-    packed = 0
+def _pack_outside(lists: Lists, count: int, bits: Array, own: Array) -> int:
+    """Pack the rows without the root that have a partner, and one that has none. Return their number."""
+    starts, rows, tickets, root = lists.starts, lists.rows, lists.tickets, lists.order[own[_ROOT]]
+    last = with_root = own[_TICKET] + 1  # lower tickets are left over from other roots
+    for entry in range(starts[root], starts[root + 1]):
+        tickets[rows[entry]] = with_root
     for j in range(count):
-        for entry in range(starts[order[lists.partners[j]]], starts[order[lists.partners[j]] + 1]):
-            if positions[rows[entry]] == 0:
-                positions[rows[entry]] = packed = packed + 1
-            position = positions[rows[entry]] - 1
+        column = lists.order[lists.partners[j]]
+        for entry in range(starts[column], starts[column + 1]):
+            if tickets[rows[entry]] < with_root:
+                tickets[rows[entry]] = last = last + 1
+            position = tickets[rows[entry]] - with_root - 1
             if position >= 0:
                 bits[position >> 6, j] |= 1 << (position & 63)
-    return min(packed + 1, len(positions) - as_int(starts[order[root] + 1] - starts[order[root]]))
+    own[_TICKET] = last
+    return min(as_int(last - with_root + 1), len(tickets) - as_int(starts[root + 1] - starts[root]))
 
 
 @step
@@ -210,10 +231,7 @@ def search_sparse(lists: Lists, weights: Array, stack: Stack, shared: Array, own
         _pack_inside(lists, inside, count, bits)
         store_cell(stack.cells, as_int(2), whole_cell(as_int(0), inside))
         if not alone:
-            positions = np.empty(len(lists.states), np.int64)
-            for row in range(len(positions)):
-                positions[row] = 0
-            outside = _pack_outside(lists, root, count, bits[words_in(inside) :], positions)
+            outside = _pack_outside(lists, count, bits[words_in(inside) :], own)
             store_cell(stack.cells, as_int(3), whole_cell(words_in(inside), outside))
         outcome = find_shattered(bits, stack, 2 - alone, count, size - 1, _claim(size, root), shared, fuel)
         if outcome == FOUND and not alone:
