@@ -16,13 +16,12 @@ BLANK = -WORD
 FIRST_SHIFT, SECOND_SHIFT = 41, 34
 HASH = (1 << SECOND_SHIFT) - 1
 END = WORD - 1  # the empty text
-ANY_NUMBER, ANY_WORD = 0, WORD - 2  # shapes
+ANY_NUMBER, ANY_WORD, ANY_SIGN = 0, WORD - 2, WORD - 3  # shapes
 MINUS = WORD + (ord("-") << FIRST_SHIFT)
 
 # What a position is. A lexeme is a number, a word or one other character.
-CHARACTER, DIGIT, LETTER, OTHER, LEXEME, VISIBLE, FIELD, NUMBER, NAME, ITEM, SKELETON = (
-    1 << bit for bit in range(11)
-)
+CHARACTER, DIGIT, LETTER, OTHER, RUN = (1 << bit for bit in range(5))
+LEXEME, VISIBLE, FIELD, NUMBER, NAME, ITEM, SKELETON = (1 << bit for bit in range(5, 12))
 _SPACE = 0
 
 
@@ -71,9 +70,12 @@ def encode(tokens: Array, offsets: Array) -> Array:
 @njit(cache=True, nogil=True)
 def append(
     pieces: Array, offsets: Array, traces: Array, bounds: Array, positions: Array, values: Array,
-    keywords: Array, by_words: bool,
+    exceptions: Array, by_words: bool,
 ) -> None:  # fmt: skip
-    """Add a piece to the end of each of `traces`, as far as there is room, and split it into lexemes."""
+    """Add a piece to the end of each of `traces`, as far as there is room, and split it into lexemes.
+
+    Words are data and signs are template, but for `exceptions`: the keywords, and the signs that are data.
+    """
     tokens, flags, begin, stop, settled = positions[0], positions[1], positions[2], positions[3], positions[4]
     codes, shapes = values[0], values[1]
     for i in range(len(traces)):
@@ -96,20 +98,25 @@ def append(
             code = _extended(codes[p - 1] if joins else END, token)
             tokens[p], begin[p], stop[lead], codes[p] = token, lead, p + 1, code
             flags[p] = CHARACTER | (OTHER if kind == _SPACE else kind)
+            if p == zone or tokens[p - 1] != token:
+                flags[p] |= RUN
             if not joins:
                 flags[p] |= LEXEME | (VISIBLE if kind != _SPACE else 0)
             if signed or (not joins and kind & (DIGIT | LETTER)):
                 flags[p] |= FIELD | (NUMBER | ITEM if kind == DIGIT else NAME)
             shape = ANY_NUMBER if code < WORD or flags[lead] & DIGIT else code
-            flags[lead] &= ~SKELETON
-            if flags[lead] & LETTER:
-                shape = ANY_WORD
-                for keyword in keywords:
-                    if keyword == code:
-                        shape = code
-                flags[lead] = flags[lead] & ~ITEM | (ITEM if shape == ANY_WORD else SKELETON)
-            elif shape != ANY_NUMBER and shape != WORD + (32 << FIRST_SHIFT) and tokens[lead] != 44:
-                flags[lead] |= SKELETON
+            flags[lead] &= ~(ITEM | SKELETON)
+            if shape != ANY_NUMBER:
+                is_data = flags[lead] & LETTER != 0
+                for exception in exceptions:
+                    is_data ^= exception == code
+                if is_data:
+                    shape = ANY_WORD if flags[lead] & LETTER else ANY_SIGN
+                    flags[lead] |= ITEM
+                elif tokens[lead] != 32 and tokens[lead] != 44:
+                    flags[lead] |= SKELETON
+            elif flags[lead] & DIGIT:
+                flags[lead] |= ITEM
             shapes[p] = shape
             may_grow = kind != _SPACE if by_words else kind == LETTER or code == MINUS
             settled[p] = lead if may_grow and p + 1 != middle else p + 1
@@ -166,19 +173,36 @@ def seek(
 
 
 @njit(cache=True, nogil=True)
+def _value(positions: Array, table: Array, place: int, now: int, whole: bool) -> int:
+    if whole:
+        return table[min(positions[3, positions[2, place]], now) - 1]  # type: ignore[no-any-return]
+    token = np.int64(positions[0, place])
+    return token - 48 if 48 <= token <= 57 else WORD + (token << FIRST_SHIFT)  # type: ignore[return-value]
+
+
+@njit(cache=True, nogil=True)
 def read(positions: Array, table: Array, now: Array, places: Array, whole: bool) -> Array:
     """Read the character at each place, or the entry of `table` for as much of its lexeme as is written."""
-    tokens, begin, stop = positions[0], positions[2], positions[3]
     values = np.full(places.shape, BLANK, np.int64)
     for k in range(len(places)):
         for r in range(places.shape[1]):
-            place = places[k, r]
-            if not 0 <= place < now[r]:
-                continue
-            if whole:
-                values[k, r] = table[min(stop[begin[place]], now[r]) - 1]
-            else:
-                values[k, r] = _extended(END, np.int64(tokens[place]))
+            if 0 <= places[k, r] < now[r]:
+                values[k, r] = _value(positions, table, places[k, r], now[r], whole)
+    return values
+
+
+@njit(cache=True, nogil=True)
+def read_number(positions: Array, now: Array, places: Array) -> Array:
+    """Read the lexeme at each place as a number that may have leading zeros."""
+    values = np.full(places.shape, BLANK, np.int64)
+    for k in range(len(places)):
+        for r in range(places.shape[1]):
+            if 0 <= places[k, r] < now[r]:
+                first, number = positions[2, places[k, r]], 0
+                for p in range(first, min(positions[3, first], now[r])):
+                    readable = 48 <= positions[0, p] <= 57 and 0 <= number <= LARGEST // 10
+                    number = number * 10 + positions[0, p] - 48 if readable else BLANK
+                values[k, r] = number
     return values
 
 
@@ -191,7 +215,7 @@ def find(
 
     Unless the follower is END, it must equal the next lexeme, the next visible one or the next item.
     """
-    tokens, flags, stop = positions[0], positions[1], positions[3]
+    flags, stop = positions[1], positions[3]
     found = np.full(places.shape, BLANK, np.int64)
     for k in range(len(places)):
         for r in range(places.shape[1]):
@@ -201,15 +225,12 @@ def find(
             limit = rows[0, r] - 1 if step < 0 else rows[1, r] if place < rows[1, r] else now
             count = 0
             for p in range(place if step > 0 else place - 1, limit, step):
-                if whole:
-                    if not flags[p] & LEXEME or codes[min(stop[p], now) - 1] != key:
-                        continue
-                elif _extended(END, np.int64(tokens[p])) != key:
+                if (whole and not flags[p] & LEXEME) or _value(positions, codes, p, now, whole) != key:
                     continue
                 matched, wanted, q = follower == END, LEXEME | VISIBLE | ITEM, stop[p] if whole else p + 1
                 while wanted and not matched and q < rows[3, r]:
                     if flags[q] & wanted:
-                        matched = codes[min(stop[positions[2, q]], now) - 1] == follower
+                        matched = _value(positions, codes, q, now, True) == follower
                         wanted &= ~flags[q]
                     q += 1
                 count += matched
@@ -218,6 +239,54 @@ def find(
                     break
             if counting:
                 found[k, r] = count
+    return found
+
+
+@njit(cache=True, nogil=True)
+def ranked(
+    select: Array, positions: Array, codes: Array, marks: Array, now: Array, units: Array, firsts: Array,
+    stops: Array, skips: Array, sign: int,
+) -> Array:  # fmt: skip
+    """Among the marks numbered from `firsts` to `stops`, find the one that `skips` others precede when sorted."""
+    found = np.full(firsts.shape, BLANK, np.int64)
+    values = np.empty(max(1, (stops - firsts).max()), np.int64)
+    for k in range(len(firsts)):
+        selected, whole = select[units[k, 0]], marks[units[k, 0], 0] >= LEXEME
+        for r in range(firsts.shape[1]):
+            first, size = firsts[k, r], stops[k, r] - firsts[k, r]
+            if not 0 <= skips[k, r] < size:
+                continue
+            for i in range(size):
+                values[i] = sign * _value(positions, codes, selected[first + i], now[r], whole)
+            for i in range(size):
+                before = 0
+                for j in range(size):
+                    before += values[j] < values[i] + (j < i)
+                if before == skips[k, r]:
+                    found[k, r] = selected[first + i]
+                    break
+    return found
+
+
+@njit(cache=True, nogil=True)
+def unmatched(
+    select: Array, positions: Array, codes: Array, marks: Array, now: Array, units: Array, firsts: Array,
+    stops: Array, written_firsts: Array, written_stops: Array,
+) -> Array:  # fmt: skip
+    """Match the marks written against a range of marks, in order, and find the one after the last match."""
+    found = np.full(firsts.shape, BLANK, np.int64)
+    for k in range(len(firsts)):
+        selected, whole = select[units[k, 0]], marks[units[k, 0], 0] >= LEXEME
+        for r in range(firsts.shape[1]):
+            source = firsts[k, r]
+            for written in range(written_firsts[k, r], written_stops[k, r]):
+                wanted = _value(positions, codes, selected[written], now[r], whole)
+                for i in range(source, stops[k, r]):
+                    if _value(positions, codes, selected[i], now[r], whole) == wanted:
+                        source = i + 1
+                        break
+            if source < stops[k, r]:
+                found[k, r] = selected[source]
     return found
 
 

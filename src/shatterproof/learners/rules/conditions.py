@@ -2,6 +2,7 @@
 
 from shatterproof.learners.rules._kernels import BLANK, WORD, Array
 from shatterproof.learners.rules.expressions import Use, operation
+from shatterproof.learners.rules.heads import count
 from shatterproof.learners.rules.text import Rows, is_number
 
 
@@ -25,12 +26,17 @@ def less(rows: Rows, a: Array, b: Array) -> Array:
     return (a < b) & (a != BLANK)  # type: ignore[no-any-return]
 
 
-@operation("value -> test", "{0} is a number|{0} is not a number", Use("tests", "values", 2, 1))
+@operation("value -> test", "{0} is a number|{0} is not a number", Use("tests", "values", 3, 0.5))
 def numeric(rows: Rows, value: Array) -> Array:
     return is_number(value)
 
 
-@operation("value -> test", "{0} is a word|{0} is not a word", Use("tests", "values", 2.5, 1))
+@operation("value -> test", "{0} is a word|{0} is not a word", Use("tests", "values", 3.5, 0.5))
 def wordlike(rows: Rows, value: Array) -> Array:
     first = (value - WORD) >> 41 | 32
     return (value >= WORD) & (first >= ord("a")) & (first <= ord("z"))  # type: ignore[no-any-return]
+
+
+@operation("mark -> test", "the chain has had {0}|the chain has had no {0}", Use("tests", "dividers", 2))
+def met(rows: Rows, marks: Array) -> Array:
+    return count(rows, marks, rows.middle[None], rows.now[None]) > 0

@@ -30,7 +30,7 @@ def _rule(rule: Rule) -> str:
 def _lines(node: Node, indent: str) -> Iterator[str]:
     if isinstance(node, Split):
         for shape, branch in node.branches:
-            yield f"{indent}where {_words(node.context.arguments[0])} is {shape!r}:"
+            yield f"{indent}where {_words(node.context)} is {shape!r}:"
             yield from _lines(branch, indent + "  ")
     else:
         yield from (indent + _rule(rule) for rule in node)

@@ -53,40 +53,66 @@ def _nth(mark: str, skip: str) -> str:
     )
 
 
-_WALKS = (
-    Use("anchors", "origins|segments landmarks skips", 0.5, 0.3),
-    Use("spots", "origins|segments|anchors units skips", 0, 1),
-    Use("pointers", "origins|segments|anchors units|landmarks steps", 0, 2),
-    Use("beside", "pointers units skips", 1, 0.5),
-    Use("beside", "pointers units counters", 1.5, 0.25),
-    Use("found", "origins|segments|anchors units indices", 2, 0.15),
-    Use("beside_found", "found units skips", 0, 0.6),
+def _walks(origins: str, bases: str) -> tuple[Use, ...]:
+    return (
+        Use("anchors", "origins|segments landmarks skips", 0.25, 0.4),
+        Use("spots", f"{origins} units skips", 0, 0.8),
+        Use("pointers", f"{bases} units steps", 0, 2),
+        Use("hops", "origins|segments landmarks steps", 0, 0.2),
+        Use("beside", "hops neighbours skips", 0, 0.6),
+        Use("beside", "pointers|parallels neighbours skips", 1.5, 0.5),
+        Use("beside", "pointers|hops units counters", 2, 0.25),
+        Use("found", f"{bases} units indices", 4, 0.2),
+        Use("beside_found", "found neighbours skips", 0, 1),
+    )
+
+
+@operation(
+    "place mark value -> place",
+    lambda place, mark, skip: f"{_nth(mark, skip)} from {place}",
+    *_walks("starts", "starts"),
 )
-
-
-@operation("place mark value -> place", lambda place, mark, skip: f"{_nth(mark, skip)} from {place}", *_WALKS)
 def ahead(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
     """A walk that starts in the prompt ends with it."""
     return _seek(rows, place, marks, skip, True)
 
 
 @operation(
-    "place mark value -> place", lambda place, mark, skip: f"{_nth(mark, skip)} before {place}", *_WALKS
+    "place mark value -> place",
+    lambda place, mark, skip: f"{_nth(mark, skip)} before {place}",
+    *_walks("ends", "earlier_ends"),
+    Use("pointers", "here units steps", 4, 0.1),
 )
 def behind(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
     return _seek(rows, place, marks, skip, False)
 
 
+@operation(
+    "mark value -> place",
+    lambda mark, skip: f"{_nth(mark, skip)} back in the chain",
+    Use("spots", "units skips", 1, 0.05),
+)
+def written_back(rows: Rows, marks: Array, skip: Array) -> Array:
+    """Unlike `behind`, this is blank at the first step, where a sum reads it as 0."""
+    place = behind(rows, np.repeat(rows.now[None], len(marks), 0), marks, skip)
+    return np.where(place >= rows.middle, place, BLANK)
+
+
+def _part(mark: str) -> str:
+    return "line" if mark == repr("\n") else f"{mark}-separated part"
+
+
 def _segment_words(mark: str, back: str) -> str:
-    part = "line" if mark == repr("\n") else f"{mark}-separated part"
-    return f"the start of this {part}" if back == "0" else f"the start of the {part} {back} back"
+    return (
+        f"the start of this {_part(mark)}" if back == "0" else f"the start of the {_part(mark)} {back} back"
+    )
 
 
 @operation(
     "mark value -> place",
     _segment_words,
-    Use("segments", "landmarks skips", 0, 0.1),
-    Use("recent", "landmarks zero", 0),
+    Use("segments", "dividers skips", 0, 0.1),
+    Use("recent", "dividers zero", 0),
 )
 def segment(rows: Rows, marks: Array, back: Array) -> Array:
     """Cut the chain after each mark, count the prompt as one more part, and go `back` parts."""
@@ -95,6 +121,41 @@ def segment(rows: Rows, marks: Array, back: Array) -> Array:
     after = np.minimum(rows.text.stop[rows.text.begin[np.maximum(cut, 0)]], rows.now)
     earlier = np.where(back == written, rows.middle, np.where(back == written + 1, rows.start, BLANK))
     return np.where((back >= 0) & (back < written), after, earlier)
+
+
+def _in_step(rows: Rows, marks: Array, shift: Array, this: Array, earlier: Array, later: Array) -> Array:
+    """Go as many marks from `earlier` as there are from `this` to here, and `shift` more, short of `later`."""
+    done = count(rows, marks, this, rows.now[None])
+    found = ahead(rows, earlier, marks, np.where(is_number(shift), done + shift, BLANK))
+    return np.where(found < later, found, BLANK)
+
+
+def _shift_words(shift: str) -> str:
+    return "" if shift == "0" else f", shifted by {shift}"
+
+
+@operation(
+    "mark value mark value -> place",
+    lambda cut, back, mark, shift: (
+        f"the {mark} at the same place in the {_part(cut)} {back} back{_shift_words(shift)}"
+    ),
+    Use("parallels", "dividers offsets units shifts", 0.5, 0.8),
+)
+def above(rows: Rows, cut: Array, back: Array, marks: Array, shift: Array) -> Array:
+    parts = (segment(rows, cut, n) for n in (0 * back, back, back - 1))
+    return _in_step(rows, marks, shift, *parts)
+
+
+@operation(
+    "mark value mark value -> place",
+    lambda opener, back, mark, shift: (
+        f"the {mark} at the same place after the {opener} {back} back{_shift_words(shift)}"
+    ),
+    Use("parallels", "dividers offsets units shifts", 0.75, 0.8),
+)
+def after_earlier(rows: Rows, opener: Array, back: Array, marks: Array, shift: Array) -> Array:
+    now = np.repeat(rows.now[None], len(marks), 0)
+    return _in_step(rows, marks, shift, *(behind(rows, now, opener, n) for n in (0 * back, back, back - 1)))
 
 
 @operation("-> place", "the start of this lexeme", Use("recent", "", 1))
@@ -107,15 +168,66 @@ def lexeme_start(rows: Rows) -> Array:
     lambda mark, first, last: (
         f"the {mark} count " + (f"since {first}" if last == "here" else f"from {first} to {last}")
     ),
-    Use("counters", "units|landmarks recent here", 0),
-    Use("sizes", "units|landmarks origins|segments|anchors origins|segments|anchors", 2, 0.3),
+    Use("counters", "units|dividers recent here", 0),
+    Use("sizes", "units|landmarks starts ends", 3, 0.3),
     Use("distances", "units origins|segments found", 2, 0.1),
 )
 def count(rows: Rows, marks: Array, first: Array, last: Array) -> Array:
-    text = rows.text
-    horizon = rows.table[2 + text.marks[marks[:, 0], 3]]
-    ranks = [text.rank[marks, np.clip(place, 0, horizon)] for place in (first, last)]
-    return np.where((first >= 0) & (last >= first), ranks[1].astype(np.int64) - ranks[0], BLANK)
+    between = _rank(rows, marks, last) - _rank(rows, marks, first)
+    return np.where((first >= 0) & (last >= first), between, BLANK)
+
+
+def _rank(rows: Rows, marks: Array, place: Array) -> Array:
+    """Return the number that the index gives to the first mark at or after each place."""
+    horizon = rows.table[2 + rows.text.marks[marks[:, 0], 3]]
+    return rows.text.rank[marks, np.minimum(np.maximum(place, 0), horizon)].astype(np.int64)
+
+
+def _reach(rows: Rows, place: Array, marks: Array) -> tuple[Array, Array]:
+    """Return the range of numbers of the marks that a walk from each place can get to."""
+    first, fences = ahead(rows, place, marks, 0 * place), rows.text.marks[marks, 2]
+    fence = ahead(rows, first, np.where(fences < 0, marks, fences), 0 * place)
+    end = np.where((fences >= 0) & (fence >= 0), fence, np.where(place < rows.middle, rows.middle, rows.now))
+    return _rank(rows, marks, first) * (first >= 0), _rank(rows, marks, end) * (first >= 0)
+
+
+def _lists(rows: Rows) -> tuple[Array, ...]:
+    return rows.text.select, rows.text.positions, rows.text.codes, rows.text.marks, rows.now
+
+
+_SORTS = (
+    Use("found", "starts units zero", 5, 0.08),
+    Use("found", "starts units counters", 4.5, 0.08),
+)
+
+
+@operation(
+    "place mark value -> place",
+    lambda place, mark, skip: f"{_nth(mark, skip)}, smallest first, from {place}",
+    *_SORTS,
+)
+def smallest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
+    return k.ranked(*_lists(rows), marks, *_reach(rows, place, marks), skip, 1)
+
+
+@operation(
+    "place mark value -> place",
+    lambda place, mark, skip: f"{_nth(mark, skip)}, largest first, from {place}",
+    *_SORTS,
+)
+def largest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
+    return k.ranked(*_lists(rows), marks, *_reach(rows, place, marks), skip, -1)
+
+
+@operation(
+    "place mark place -> place",
+    "the next {1} from {0}, past those copied since {2}",
+    Use("found", "starts units recent", 6, 0.15),
+)
+def uncopied(rows: Rows, place: Array, marks: Array, since: Array) -> Array:
+    now = _rank(rows, marks, rows.now[None])
+    written = np.where(since >= 0, _rank(rows, marks, since), now)
+    return k.unmatched(*_lists(rows), marks, *_reach(rows, place, marks), written, now)
 
 
 def _span(rows: Rows, place: Array) -> tuple[Array, Array]:
@@ -132,7 +244,7 @@ def _copy_lexeme(rows: Rows, place: Array) -> Texts:
 def _reads(bits: float) -> tuple[Use, ...]:
     return (
         Use("fixed_reads", "spots", bits, 2),
-        Use("moving_reads", "pointers|beside", bits, 5),
+        Use("moving_reads", "pointers|parallels|beside", bits, 5),
         Use("found_reads", "found|beside_found", bits, 2),
     )
 
@@ -147,11 +259,29 @@ def character(rows: Rows, place: Array) -> Array:
     return k.read(rows.text.positions, rows.text.codes, rows.now, place, False)
 
 
+@operation(
+    "place -> value",
+    "the number at {0}",
+    Use("fixed_reads", "spots", 1.5, 0.1),
+    Use("moving_reads", "pointers", 1.5, 0.1),
+)
+def number(rows: Rows, place: Array) -> Array:
+    """Unlike `lexeme`, this reads 07 as 7."""
+    return k.read_number(rows.text.positions, rows.now, place)
+
+
+@operation(
+    "place mark -> value", "the characters from {0} to the next {1}", Use("lengths", "pointers runs", 2, 0.1)
+)
+def stretch(rows: Rows, place: Array, marks: Array) -> Array:
+    following = ahead(rows, place, marks, np.ones_like(place))
+    return np.where((place >= 0) & (following >= 0), following - place, BLANK)
+
+
 @operation("place -> value", "the kind of {0}")
 def shape(rows: Rows, place: Array) -> Array:
-    """Like `lexeme`, but all numbers are alike, as are all words but keywords, and the prompt is blank."""
-    in_chain = np.where(place >= rows.middle, place, BLANK)
-    return k.read(rows.text.positions, rows.text.shapes, rows.now, in_chain, True)
+    """Like `lexeme`, but all numbers are alike, as are all words and signs that are data."""
+    return k.read(rows.text.positions, rows.text.shapes, rows.now, place, True)
 
 
 @operation(
@@ -184,7 +314,9 @@ def _followed(follower: str) -> str:
 @operation(
     "place value value -> place",
     lambda place, key, follower: f"the first match of ({key}){_followed(follower)} from {place}",
-    Use("found", "origins|segments|anchors keys followers", 2, 0.3),
+    Use("found", "origins keys no_follower", 4, 0.15),
+    Use("found", "origins keys followers", 2.5, 0.3),
+    Use("found", "segments|anchors keys no_follower|followers", 4, 0.15),
 )
 def match_ahead(rows: Rows, place: Array, key: Array, follower: Array) -> Array:
     return _find(rows, place, key, follower, True, 1)
@@ -193,7 +325,9 @@ def match_ahead(rows: Rows, place: Array, key: Array, follower: Array) -> Array:
 @operation(
     "place value value -> place",
     lambda place, key, follower: f"the last match of ({key}){_followed(follower)} before {place}",
-    Use("found", "origins|segments|anchors keys followers", 2, 0.3),
+    Use("found", "origins keys no_follower", 4, 0.15),
+    Use("found", "origins keys followers", 2.5, 0.3),
+    Use("found", "segments|anchors keys no_follower|followers", 4, 0.15),
 )
 def match_behind(rows: Rows, place: Array, key: Array, follower: Array) -> Array:
     return _find(rows, place, key, follower, True, -1)
@@ -202,7 +336,7 @@ def match_behind(rows: Rows, place: Array, key: Array, follower: Array) -> Array
 @operation(
     "place value -> place",
     "the first character equal to ({1}) from {0}",
-    Use("found", "origins|segments|anchors keys", 3, 0.05),
+    Use("found", "starts keys", 5, 0.05),
 )
 def character_ahead(rows: Rows, place: Array, key: Array) -> Array:
     return _find(rows, place, key, None, False, 1)
@@ -211,7 +345,7 @@ def character_ahead(rows: Rows, place: Array, key: Array) -> Array:
 @operation(
     "place value -> value",
     "how often ({1}) occurs from {0}",
-    Use("tallies", "origins|segments|anchors keys|counters", 3, 0.05),
+    Use("tallies", "starts keys|counters", 6, 0.05),
 )
 def occurrences(rows: Rows, place: Array, key: Array) -> Array:
     return _find(rows, place, key, None, True, 1, counting=True)
@@ -220,7 +354,7 @@ def occurrences(rows: Rows, place: Array, key: Array) -> Array:
 @operation(
     "place value -> value",
     "how often the character ({1}) occurs from {0}",
-    Use("tallies", "origins|segments|anchors keys|counters", 3.5, 0.05),
+    Use("tallies", "starts keys|counters", 6.5, 0.05),
 )
 def character_occurrences(rows: Rows, place: Array, key: Array) -> Array:
     return _find(rows, place, key, None, False, 1, counting=True)

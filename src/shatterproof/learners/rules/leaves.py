@@ -1,13 +1,14 @@
 """Leaves: what a rule writes, when it is not simply what a head reads."""
 
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
 
 import numpy as np
+from msgspec import Meta
 
 from shatterproof.learners.rules._kernels import BLANK, FIRST_SHIFT, HASH, LARGEST, WORD, Array
 from shatterproof.learners.rules.expressions import Use, operation
-from shatterproof.learners.rules.text import Rows, is_number, value_of
+from shatterproof.learners.rules.text import Rows, is_number, value_of, values_of
 from shatterproof.traces import Indices, Texts
 
 MOST_KEYS = 4
@@ -142,7 +143,21 @@ def digit(rows: Rows, number: Array, which: Array) -> Array:
     return _kept(np.abs(number) // 10 ** (which * defined) % 10, defined)
 
 
-@operation("value -> value", "the place in the alphabet (from 0) of {0}", Use("letter_numbers", "reads", 2))
+def _write_padded(rows: Rows, number: Array, width: int) -> Texts:
+    return Texts.of([f"{value:0{width}}" if abs(value) <= LARGEST else "" for value in number[0].tolist()])
+
+
+@operation(
+    "value -> value",
+    "{0} padded to {1} digits",
+    literal=Annotated[int, Meta(ge=1, le=18)],
+    write=_write_padded,
+)
+def padded(rows: Rows, number: Array, width: int) -> Array:
+    return np.where(is_number(number), values_of(_write_padded(rows, number, width)), BLANK)
+
+
+@operation("value -> value", "the place in the alphabet (from 0) of {0}", Use("letter_numbers", "reads", 3))
 def alphabet_place(rows: Rows, letter: Array) -> Array:
     place = ((letter - WORD) >> FIRST_SHIFT | 32) - ord("a")
     return _kept(place, (letter >= WORD) & (letter & HASH == 0) & (place >= 0) & (place < 26))

@@ -43,7 +43,7 @@ class Split(NamedTuple):
 Rules: TypeAlias = tuple[Rule, ...]  # the first that applies is used; if none does, the chain ends
 Node: TypeAlias = Split | Rules
 
-SHAPES = {"<number>": k.ANY_NUMBER, "<any word>": k.ANY_WORD}
+SHAPES = {"<number>": k.ANY_NUMBER, "<any word>": k.ANY_WORD, "<any sign>": k.ANY_SIGN}
 
 
 def expressions(node: Node) -> Iterator[Expr]:

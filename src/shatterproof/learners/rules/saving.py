@@ -34,6 +34,7 @@ class _Split(msgspec.Struct, forbid_unknown_fields=True):
 class _Facts(msgspec.Struct, forbid_unknown_fields=True):
     by_words: bool
     keywords: Annotated[list[str], msgspec.Meta(max_length=1000)]
+    data_signs: Annotated[list[str], msgspec.Meta(max_length=1000)]
     longest_prompt: _Number
     longest_chain: _Number
     expressions: list[_Expression]
@@ -56,7 +57,13 @@ def to_facts(program: Program, why_not_learned: str | None) -> dict[str, Any]:
     listed = [_Expression(part.name, [number[a] for a in part.arguments], part.literal) for part in parts]
     lexicon, longest = program.lexicon, (program.longest_prompt, program.longest_chain)
     facts = _Facts(
-        lexicon.by_words, list(lexicon.keywords), *longest, listed, saved(program.root), why_not_learned
+        lexicon.by_words,
+        list(lexicon.keywords),
+        list(lexicon.data_signs),
+        *longest,
+        listed,
+        saved(program.root),
+        why_not_learned,
     )
     return _with_lists(msgspec.to_builtins(facts))  # type: ignore[no-any-return]
 
@@ -72,7 +79,7 @@ def from_facts(data: dict[str, Any]) -> tuple[Program, str | None]:
     """Return the program that `to_facts` was given, and why it did not fit."""
     try:
         facts = msgspec.convert(data, _Facts)
-        lexicon = Lexicon(facts.by_words, tuple(facts.keywords))
+        lexicon = Lexicon(facts.by_words, tuple(facts.keywords), tuple(facts.data_signs))
         root = _node(facts.root, _expressions(facts.expressions, lexicon), 0)
     except (ValueError, RecursionError) as error:
         raise InputError(f"the saved rule is damaged: {error}.") from None

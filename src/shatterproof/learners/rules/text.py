@@ -36,6 +36,7 @@ UNITS = {
     "visible lexeme": Unit(k.VISIBLE, 2.375),
     "lexeme": Unit(k.LEXEME, 2.875),
     "sign or keyword": Unit(k.SKELETON, 2.5),
+    "run of equal characters": Unit(k.RUN, 4),
     "separator": Unit(k.OTHER, 4),
 }
 
@@ -53,6 +54,7 @@ class Lexicon:
 
     by_words: bool = False
     keywords: tuple[str, ...] = ()
+    data_signs: tuple[str, ...] = ()  # such as the brackets that a stack holds
 
     def allows_landmark(self, lexeme: str) -> bool:
         """Whether heads may count a lexeme. A number is no landmark, as it is indexed before it has ended."""
@@ -106,7 +108,9 @@ class Text:
         self._values = np.zeros((2, size), np.int64)
         self.codes, self.shapes = self._values  # of each lexeme as far as each position
         self.lexicon = lexicon
-        self._keywords = np.array([value_of(word) for word in lexicon.keywords], np.int64)
+        self._exceptions = np.array(
+            [value_of(word) for word in lexicon.keywords + lexicon.data_signs], np.int64
+        )
         self._set_marks(marks)
         everyone = np.arange(len(prompts))
         self._lex(everyone, prompts)
@@ -147,7 +151,7 @@ class Text:
             self.bounds,
             self.positions,
             self._values,
-            self._keywords,
+            self._exceptions,
             by_words,
         )
 

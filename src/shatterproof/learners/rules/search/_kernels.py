@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from shatterproof.learners.rules._kernels import Array
+from shatterproof.learners.rules._kernels import ANY_NUMBER, ANY_SIGN, ANY_WORD, Array
 
 _MIX = 0x5851F42D4C957F2D
 _SLOTS = 1 << 11
@@ -36,6 +36,24 @@ def fingerprints(lines: Array) -> Array:
 
 
 @njit(cache=True, nogil=True)
+def mixedness(positions: Array, shapes: Array, rows: Array, places: Array) -> Array:
+    """Return bits for each line of places, the more the more kinds of lexeme are found there."""
+    bits = np.empty(len(places))
+    for k in range(len(places)):
+        kinds, sign, signs = 0, 0, 0
+        for r in range(min(48, places.shape[1])):
+            if 0 <= places[k, r] < rows[2, r]:
+                shape = shapes[positions[3, positions[2, places[k, r]]] - 1]
+                kind = 1 if shape == ANY_NUMBER else 2 if shape == ANY_WORD else 4 if shape == ANY_SIGN else 8
+                kinds |= kind
+                if kind == 8 and shape != sign:
+                    sign, signs = shape, signs + 1
+        data = kinds & 7
+        bits[k] = 1.5 * (data & (data - 1) > 0) + 2.5 * (data > 0 and signs > 0) + 1.5 * (signs > 1)
+    return bits
+
+
+@njit(cache=True, nogil=True)
 def digest(lines: Array, columns: Array) -> Array:
     """Hash some columns' values to a byte each. Numbers from 0 to 63 do not collide."""
     small = np.empty((len(lines), len(columns)), np.uint8)
@@ -48,18 +66,35 @@ def digest(lines: Array, columns: Array) -> Array:
 
 
 @njit(cache=True, nogil=True)
+def agreements(lines: Array, targets: Array, weights: Array) -> Array:
+    """For each line, the weight of the rows at which it equals the targets."""
+    agreed = np.empty(len(lines), np.int64)
+    for k in range(len(lines)):
+        total = np.uint16(0)
+        for r in range(len(weights)):
+            total = np.uint16(total + np.uint8(weights[r] * np.uint8(lines[k, r] == targets[r])))
+        agreed[k] = total
+    return agreed
+
+
+@njit(cache=True, nogil=True)
 def best_partners(left: Array, right: Array, weights: Array, right_bits: Array) -> tuple[Array, Array]:
-    """For each line on the left, find the one on the right with most weight in agreement, less its bits."""
-    partners, scores = np.empty(len(left), np.int64), np.empty(len(left))
+    """For each line on the left, find the column on the right with most weight in agreement, less its bits.
+
+    The weights must sum to less than 256. Adding them up in bytes lets one instruction serve 32 columns.
+    """
+    partners, scores = np.empty(len(left), np.int64), np.empty(len(left), np.int64)
+    agreed = np.empty(right.shape[1], np.uint8)
     for i in range(len(left)):
-        partner, best = 0, -1e9
-        for j in range(len(right)):
-            agreed = np.uint16(0)
-            for r in range(len(weights)):
-                agreed = np.uint16(agreed + np.uint8(weights[r] * np.uint8(left[i, r] == right[j, r])))
-            if agreed - right_bits[j] > best:
-                partner, best = j, agreed - right_bits[j]
-        partners[i], scores[i] = partner, best
+        agreed[:] = 0
+        for r in range(len(weights)):
+            value, weight, line = left[i, r], weights[r], right[r]
+            for j in range(len(agreed)):
+                agreed[j] += weight if line[j] == value else np.uint8(0)
+        best = np.int32(-(1 << 30))
+        for j in range(len(agreed)):
+            best = max(best, np.int32((agreed[j] - right_bits[j] << 16) + 0xFFFF - j))
+        partners[i], scores[i] = 0xFFFF - (best & 0xFFFF), best >> 16
     return partners, scores
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log2
 
 import numpy as np
@@ -12,14 +12,14 @@ from shatterproof.learners.rules._kernels import BLANK, Array
 from shatterproof.learners.rules.expressions import OPERATIONS, Expr, Operation, Use, constant, mark
 from shatterproof.learners.rules.search import _kernels as k
 from shatterproof.learners.rules.search.sample import Pieces
-from shatterproof.learners.rules.text import UNITS, Mark, is_number
+from shatterproof.learners.rules.text import UNITS, Mark, Rows, is_number
 from shatterproof.traces import Indices, Mask
 
 # Pools of constants, with their bits. Large constants cost more because they tie a rule to one length.
 _CONSTANTS: dict[str, dict[int | str, float]] = {
     "zero": {0: 0.25},
     "skips": {0: 0.25, 1: 2, 2: 3.25, 3: 4.5, 4: 5.5, 5: 6.25, 6: 7, 7: 7.5},
-    "offsets": {1: 1.5, 2: 3.5},
+    "offsets": {1: 1.5, 2: 3.5, 3: 5.5},
     "periods": {2: 1, 3: 3, 4: 4},
     "thresholds": {
         0: 3,
@@ -38,39 +38,84 @@ _CONSTANTS: dict[str, dict[int | str, float]] = {
         9: 10,
     },
     "numbers": {1: 2, 2: 2.5, 10: 3, 3: 4, 4: 6, 5: 6, 6: 7, 7: 7, 8: 7, 9: 7, 100: 7},
-    "followers": {"": 0},
+    "shifts": {0: 0, 1: 1.5, -1: 2, 2: 3.5, -2: 4},
+    "no_follower": {"": 0},
+}
+_UNIT_POOLS = {
+    "units": list(UNITS),
+    "neighbours": ["item", "character", "field", "visible lexeme", "digit or letter", "number"],
+    "runs": ["run of equal characters"],
 }
 # Pools that take in other pools whole.
 _INCLUDES = {
+    "starts": "origins segments anchors",
+    "ends": "origins segments anchors",
+    "earlier_ends": "ends",
     "steps": "counters paces",
     "keys": "fixed_reads moving_reads",
     "indices": "keys",
     "followers": "keys",
     "reads": "fixed_reads moving_reads found_reads",
-    "values": "reads steps sizes lengths distances tallies",
+    "values": "reads counters steps sizes lengths distances tallies",
     "numbers": "values letter_numbers",
     "terms": "numbers",
     "compared": "values",
 }
-_SURCHARGES = {("values", "steps"): 2.0, ("followers", "keys"): 2.0}
+_SURCHARGES = {("values", "counters"): 1.5, ("values", "steps"): 3.0, ("followers", "keys"): 2.0}
 
 
-def _varies(values: Array) -> Mask:
+_LIBRARY_BITS, _LIBRARY_SIZE = 6.0, 24
+
+
+def _unevenness(rows: Rows, counts: Array) -> Array:
+    """Bits for counters that do not go 0, 1, 2, ...: those that count the steps of this site do."""
+    ordered = np.sort(np.maximum(counts, 0), axis=1)
+    kinds = 1 + np.count_nonzero(np.diff(ordered, axis=1), axis=1)
+    least, span = ordered[:, 0], ordered[:, -1] - ordered[:, 0] + 1
+    return np.round(6 * np.log2(np.maximum(1, least) * (span / kinds) ** 2 * np.maximum(1, span / 12))) / 4  # type: ignore[no-any-return]
+
+
+def _mixedness(rows: Rows, places: Array) -> Array:
+    """Bits for heads that land now on data and now on the template, as only a coincidence makes them useful."""
+    return k.mixedness(rows.text.positions, rows.text.shapes, rows.table, places)
+
+
+_PRIORS = {
+    "counters": _unevenness,
+    "spots": _mixedness,
+    "pointers": _mixedness,
+    "parallels": _mixedness,
+    "beside": _mixedness,
+    "found": _mixedness,
+    "beside_found": _mixedness,
+}
+
+
+def _varies(rows: Rows, values: Array) -> Mask:
     return (values != values[:, :1]).any(axis=1)  # type: ignore[no-any-return]
 
 
-def _numeric(values: Array) -> Mask:
-    numbers = np.count_nonzero(is_number(values), axis=1)
-    return (numbers > 0) & (numbers + np.count_nonzero(values == BLANK, axis=1) >= 0.7 * values.shape[1])
+def _share(truths: Mask) -> Array:
+    return np.count_nonzero(truths, axis=1) / truths.shape[1]  # type: ignore[no-any-return]
 
 
-def _data(values: Array) -> Mask:
-    return _varies(np.where(values == BLANK, values.max(axis=1, keepdims=True), values))
+def _numeric(rows: Rows, values: Array) -> Mask:
+    numbers = _share(is_number(values))
+    return (numbers > 0) & (numbers + _share(values == BLANK) >= 0.7)
 
 
-_FILTERS: dict[str, Callable[[Array], Mask]] = {
+def _data(rows: Rows, values: Array) -> Mask:
+    return _varies(rows, np.where(values == BLANK, values.max(axis=1, keepdims=True), values))
+
+
+_FILTERS: dict[str, Callable[[Rows, Array], Mask]] = {
+    "starts": lambda rows, places: _share((places >= 0) & (places < rows.now)) > 0,
+    "ends": lambda rows, places: _share(places > rows.start) > 0,
+    "earlier_ends": lambda rows, places: _share(places < rows.now) > 0,
+    "letter_numbers": _data,
+    "found": lambda rows, places: _share(places >= 0) > 0.125,
+    "keys": lambda rows, values: _data(rows, values) & (_share(values == BLANK) <= 0.6),
     "counters": _varies,
-    "keys": _data,
     "indices": _numeric,
     "numbers": _numeric,
     "compared": _data,
@@ -152,18 +197,32 @@ class Bank:
     def __getitem__(self, name: str) -> Pool:
         if name not in self._pools:
             parts = [self[part] for part in name.split("|")] if "|" in name else list(self._parts(name))
+            if name in _PRIORS:
+                parts = [
+                    replace(part, bits=part.bits + _PRIORS[name](self.rows, part.values)) for part in parts
+                ]
             self._pools[name] = pool = merged(parts)
             if name in _FILTERS:
-                self._pools[name] = pool.take(np.flatnonzero(_FILTERS[name](pool.values)))
+                self._pools[name] = pool.take(np.flatnonzero(_FILTERS[name](self.rows, pool.values)))
         return self._pools[name]
 
     def _parts(self, name: str) -> Iterator[Pool]:
-        if name == "units":
-            yield self._listed((mark(Mark(unit, False)), UNITS[unit].bits) for unit in UNITS)
+        if name in _UNIT_POOLS:
+            yield self._listed(
+                (mark(Mark(unit, False)), UNITS[unit].bits)
+                for unit in self.sample.distinct(_UNIT_POOLS[name])
+            )
+        if known := list(self.sample.library.get(name, ())):
+            pool = self._listed((part, _LIBRARY_BITS) for part in known[-_LIBRARY_SIZE:])
+            yield Pool(packed(pool.values > 0), pool.bits, pool.expression) if name == "tests" else pool
         if name == "landmarks":
             yield self._listed(
                 ((mark(Mark(text, True)), bits) for text, bits in self.sample.landmarks.items()), 1
             )
+        if name == "dividers":  # the landmarks that the chains have had so far
+            marks = self["landmarks"]
+            ranks = self.rows.text.rank[marks.values, self.rows.table[1:3, None]]
+            yield marks.take(np.flatnonzero((ranks[0] < ranks[1]).any(axis=1)))
         if name == "followers":
             yield self._listed((constant(text), bits) for text, bits in self.sample.landmarks.items())
         if name == "here":
@@ -186,6 +245,14 @@ class Bank:
 
     def _grown(self, operation: Operation, use: Use) -> Pool:
         sources = [self[name] for name in use.sources.split()]
+        if not all(sources):
+            return Pool(
+                np.empty(
+                    (0, -(-len(self.rows) // 64) if operation.gives == "test" else len(self.rows)), np.int64
+                ),
+                np.empty(0),
+                constant,
+            )
         choices, bits = cheapest([source.bits for source in sources], int(use.share * self.effort))
         if len(sources) == 2 and sources[0] is sources[1]:
             useful = choices[0] < choices[1] if operation.symmetric else choices[0] != choices[1]

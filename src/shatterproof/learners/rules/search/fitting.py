@@ -8,15 +8,15 @@ from math import inf
 import numpy as np
 
 from shatterproof.learners.rules import _kernels as k
-from shatterproof.learners.rules.program import Program
+from shatterproof.learners.rules.program import Node, Program
 from shatterproof.learners.rules.search.lists import Effort
-from shatterproof.learners.rules.search.sample import Sample
+from shatterproof.learners.rules.search.sample import Sample, Vocabulary
 from shatterproof.learners.rules.search.sites import Sites, Solution
-from shatterproof.learners.rules.text import ranges
+from shatterproof.learners.rules.text import Lexicon, ranges
 from shatterproof.traces import Indices, Traces
 
 _EFFORTS = (Effort(400, 96, 4, 2, 40), Effort(2000, 128, 4, 3, 75), Effort(8000, 160, 4, 4, inf))
-_MOST_WORK = 6e8
+_FIRST_WORK, _MOST_WORK = 4e8, 2.5e9  # the second only for traces that are mostly explained already
 _KERNEL_TRACES, _KERNEL_CHARACTERS = 256, 100_000
 _ROUNDS = 4
 
@@ -32,8 +32,8 @@ def fit_program(traces: Traces, by_words: bool) -> tuple[Program, Indices]:
     kernel = _first_few(np.arange(len(traces)), sizes, 1)
     best = None
     for _ in range(_ROUNDS):
-        sample, solution = _search(traces.take(kernel), by_words)
-        program = Program(sample.text.lexicon, solution.node, *longest)
+        lexicon, root = _search(traces.take(kernel), by_words)
+        program = Program(lexicon, root, *longest)
         mistakes = program.first_mistakes(traces)
         wrong = np.flatnonzero(mistakes >= 0)
         if best and len(wrong) > 0.8 * np.count_nonzero(best[1] >= 0):
@@ -51,45 +51,70 @@ def _first_few(candidates: Indices, sizes: Indices, share: float) -> Indices:
     return candidates[: 1 + np.searchsorted(np.cumsum(sizes[candidates]), share * _KERNEL_CHARACTERS)]
 
 
-def _search(traces: Traces, by_words: bool) -> tuple[Sample, Solution]:
-    """Raise the effort until no site is in doubt, or the work is spent."""
-    sample = Sample(traces, by_words)
-    sites, best = Sites(sample), None
-    for effort in _EFFORTS:
-        for solution in _attempts(sites, effort):
-            if (
-                best is None
-                or solution.bits < best.bits * (0.8 if len(solution.failed) else 1)
-                or (solution.bits <= best.bits and not len(solution.doubtful))
-            ):
-                best = solution
-            if not len(best.doubtful) or sample.work >= _MOST_WORK:
-                return sample, best
-    assert best
-    return sample, best
+def _search(traces: Traces, by_words: bool) -> tuple[Lexicon, Node]:
+    """Try each way to read the traces at the least effort, then raise the effort on the best way."""
+    readings: list[_Reading] = []
+    for sample in _samples(traces, by_words):
+        readings.append(_Reading(sample, _FIRST_WORK - sum(reading.sample.work for reading in readings)))
+        if not len(readings[-1].best.failed):
+            break
+    reading = min(readings, key=lambda reading: reading.best.bits)
+    for effort in _EFFORTS[1:]:
+        if len(reading.best.doubtful):
+            reading.improve(
+                effort, _MOST_WORK if reading.best.errors < 0.25 * len(reading.cuts) else _FIRST_WORK
+            )
+    return reading.sample.text.lexicon, reading.best.node
 
 
-def _attempts(sites: Sites, effort: Effort) -> Iterator[Solution]:
-    """Write a lexeme at a time. Where that fails, try a character at a time, then a whole numeral."""
-    sample, text = sites.sample, sites.sample.text
+def _samples(traces: Traces, by_words: bool) -> Iterator[Sample]:
+    vocabulary = Vocabulary(traces, by_words=False)
+    keywords = vocabulary.keywords()
+    for data_signs in dict.fromkeys([vocabulary.data_signs(), ()]):
+        lexicon = Lexicon(False, keywords, data_signs)
+        yield Sample(traces, lexicon, vocabulary.landmarks(lexicon))
+    if by_words and set((words := Vocabulary(traces, by_words=True)).lexemes) != set(vocabulary.lexemes):
+        lexicon = Lexicon(True, words.keywords())
+        yield Sample(traces, lexicon, words.landmarks(lexicon))
 
-    def solve(cuts: Indices) -> Solution:
-        return sites.solve(sample.pieces(cuts), effort, _MOST_WORK)
 
-    positions, between = text.chain_positions()
-    cuts = positions[between]
-    by_lexemes = solve(cuts)
-    yield by_lexemes
-    failed = by_lexemes.failed[text.flags[by_lexemes.failed] > 0]
-    if len(inside := ranges(failed + 1, text.stop[failed].astype(np.int64))):
-        yield solve(np.union1d(cuts, inside))
-    for base, separator in ((10, ord(" ")), (10, ord(",")), (36, -1)) if effort == _EFFORTS[0] else ():
-        finished = text.rows(text.ends[text.rows(failed).traces])
-        firsts, stops = k.numeral_spans(text.positions, finished.table, failed, base, separator)
-        numerals = np.unique(np.stack([firsts, stops])[:, stops > text.stop[firsts]], axis=1)
-        if numerals.shape[1] > sample.size / 2:
-            whole = solve(np.setdiff1d(cuts, ranges(numerals[0] + 1, numerals[1])))
-            yield whole
-            firsts, stops = numerals[:, ~np.isin(numerals[0], whole.failed)]
-            if 0 < len(firsts) < numerals.shape[1]:
-                yield solve(np.setdiff1d(cuts, ranges(firsts + 1, stops)))
+class _Reading:
+    """The search of one sample. Chains are cut into lexemes, whole numerals or, where those fail, characters."""
+
+    def __init__(self, sample: Sample, most_work: float) -> None:
+        self.sample, self.sites = sample, Sites(sample)
+        positions, between = sample.text.chain_positions()
+        self.cuts = positions[between]
+        self.failed = self.cuts
+        self.best = self._solve(_EFFORTS[0], most_work)
+
+    def improve(self, effort: Effort, most_work: float) -> None:
+        solution = self._solve(effort, most_work)
+        if solution.bits <= self.best.bits or not len(solution.doubtful):
+            self.best = solution
+
+    def _join_numerals(self, base: int, separator: int, effort: Effort, most_work: float) -> None:
+        """Make single pieces of the numerals of several lexemes that long arithmetic can write."""
+        text = self.sample.text
+        finished = text.rows(text.ends[text.rows(self.cuts).traces])
+        firsts, stops = k.numeral_spans(text.positions, finished.table, self.cuts, base, separator)
+        long = (firsts == self.cuts) & (stops > text.stop[firsts])
+        if np.count_nonzero(long & np.isin(firsts, self.failed)) >= self.sample.size / 3:
+            pieces = self.sample.pieces(np.setdiff1d(self.cuts, ranges(firsts[long] + 1, stops[long])))
+            long &= ~np.isin(firsts, self.sites.solve(pieces, effort, most_work, only_joined=True).failed)
+            if np.count_nonzero(long) >= self.sample.size / 3:
+                self.cuts = np.setdiff1d(self.cuts, ranges(firsts[long] + 1, stops[long]))
+
+    def _solve(self, effort: Effort, most_work: float) -> Solution:
+        text = self.sample.text
+        for base, separator in ((10, ord(" ")), (10, ord(",")), (36, -1)) if effort != _EFFORTS[-1] else ():
+            self._join_numerals(base, separator, effort, most_work)
+        whole = self.sites.solve(self.sample.pieces(self.cuts), effort, most_work)
+        self.failed = whole.failed
+        failed = whole.failed[text.flags[whole.failed] & (k.DIGIT | k.LETTER) > 0]
+        failed = failed[np.isin(text.shapes[text.stop[failed] - 1], (k.ANY_NUMBER, k.ANY_WORD))]
+        inside = ranges(failed + 1, text.stop[failed].astype(np.int64))
+        if not len(inside) or self.sample.work >= most_work:
+            return whole
+        spelled = self.sites.solve(self.sample.pieces(np.union1d(self.cuts, inside)), effort, most_work)
+        return spelled if spelled.bits < whole.bits * (0.8 if len(spelled.failed) else 1) else whole

@@ -96,7 +96,12 @@ def shortest_list(pieces: Pieces, effort: Effort, best: Fit, most_bits: float = 
     for attempt in range(effort.rounds):
         bank = Bank(pieces.take(chosen), effort.pool)
         hints = [draft.leaf for draft in best.drafts]
-        fit = assess(_ListSearch(bank, pieces, effort, min(best.bits, most_bits)).run(hints), pieces)
+        fit = assess(
+            _ListSearch(bank, effort, min(best.bits, most_bits), 3 if attempt else 1 + effort.beam).run(
+                hints
+            ),
+            pieces,
+        )
         best = min(best, fit, key=lambda found: found.bits)
         unseen = np.setdiff1d(fit.wrong, chosen)
         if not fit.drafts or not len(unseen) or len(fit.wrong) > len(pieces) * 0.3 / (1 + attempt):
@@ -124,6 +129,8 @@ class _Option(NamedTuple):
     leaf: Leaf
     right: int
     applies: int
+    bits: float
+    flag: int  # a bit of its own, for sets of options
 
 
 class _State(NamedTuple):
@@ -133,6 +140,7 @@ class _State(NamedTuple):
     bits: float
     errors: int
     left: int  # the rows that no rule has taken
+    used: int = 0  # the flags of its options
 
 
 def _as_set(truths: Mask | Array) -> int:
@@ -143,9 +151,10 @@ def _as_set(truths: Mask | Array) -> int:
 class _ListSearch:
     """A beam search over lists. Any list can be finished at once, with one leaf for all that is left."""
 
-    def __init__(self, bank: Bank, everything: Pieces, effort: Effort, most_bits: float) -> None:
+    def __init__(self, bank: Bank, effort: Effort, most_bits: float, dear_proposals: int) -> None:
         self.bank, self.pieces, self.effort, self.most_bits = bank, bank.pieces, effort, most_bits
-        self.exception_bits, self.size = everything.exception_bits, len(bank.pieces)
+        self.dear_proposals, self.size = dear_proposals, len(bank.pieces)
+        self.exception_bits = list(map(self.pieces.exception_bits, range(self.size + 1)))
         self.options: dict[Expr, _Option] = {}
         self.best: _State | None = None
         self.asked: set[int] = set()
@@ -178,7 +187,8 @@ class _ListSearch:
 
     def _search(self, start: _State) -> None:
         self._propose(start.left, start)
-        self._propose(start.left & ~max(self._ranked(start)[:1], default=_Option(None, 0, 0)).right, start)
+        for option in self._ranked(start)[:1]:
+            self._propose(start.left & ~option.right, start)
         beam, idle = [start], 0
         for _ in range(_MOST_RULES):
             before = self.most_bits
@@ -197,7 +207,7 @@ class _ListSearch:
                 break
 
     def _room(self, state: _State) -> float:
-        return self.most_bits - state.bits - self.exception_bits(state.errors)
+        return self.most_bits - state.bits - self.exception_bits[state.errors]
 
     def _propose(self, rows: int, state: _State) -> None:
         """Look for leaves that explain `rows`, the dearer kinds only while there is room for them."""
@@ -209,10 +219,10 @@ class _ListSearch:
             np.flatnonzero(np.unpackbits(self._array(rows).view(np.uint8), bitorder="little")),
         )
         self._add(proposals.constants(self.pieces.take(chosen)))
-        self._add(proposals.copies(bank, bank["values"], chosen))
+        self._add(proposals.copies(bank, bank["values"], chosen, self.pieces.values[chosen]))
         self._finish(state)
         for propose in (proposals.formulas, proposals.tables):
-            if self._room(state) > 16 and len(chosen) > 2 and len(self.asked) <= 2 + self.effort.beam:
+            if self._room(state) > 16 and len(chosen) > 2 and len(self.asked) <= self.dear_proposals:
                 self._add(propose(bank, chosen))
                 self._finish(state)
 
@@ -221,12 +231,15 @@ class _ListSearch:
             if leaf.expression not in self.options:
                 values = leaf.expression.evaluate(self.bank.rows)
                 self.options[leaf.expression] = _Option(
-                    leaf, _as_set(values == self.pieces.values), _as_set(values != BLANK)
+                    leaf,
+                    _as_set(values == self.pieces.values),
+                    _as_set(values != BLANK),
+                    float(leaf.bits + leaf.entry_bits),
+                    1 << len(self.options),
                 )
 
     def _price(self, state: _State, option: _Option) -> float:
-        reused = any(option is earlier for earlier, _ in state.steps)
-        return RULE_BITS + (_REUSE_BITS if reused else option.leaf.bits + option.leaf.entry_bits)
+        return RULE_BITS + (_REUSE_BITS if state.used & option.flag else option.bits)
 
     def _finish(self, state: _State) -> float:
         """Note the best way to finish with one leaf, and estimate the bits of the best way of all."""
@@ -235,13 +248,13 @@ class _ListSearch:
         for option in self.options.values() if state.left else ():
             price, missed = self._price(state, option), (state.left & ~option.right).bit_count()
             estimate = min(estimate, price + 12 * log2(1 + missed) + missed)
-            if price + self.exception_bits(state.errors + missed) < self.most_bits - state.bits:
+            if price + self.exception_bits[state.errors + missed] < self.most_bits - state.bits:
                 self._note(_State((*state.steps, (option, ())), state.bits + price, state.errors + missed, 0))
-        return state.bits + self.exception_bits(state.errors) + estimate
+        return state.bits + self.exception_bits[state.errors] + estimate
 
     def _note(self, state: _State) -> None:
         if not state.left and self._room(state) > 0:
-            self.best, self.most_bits = state, state.bits + self.exception_bits(state.errors)
+            self.best, self.most_bits = state, state.bits + self.exception_bits[state.errors]
 
     def _ranked(self, state: _State) -> list[_Option]:
         """Return the options that are worth a rule, those with most right rows per bit first."""
@@ -278,7 +291,7 @@ class _ListSearch:
                     break
                 extra = max(
                     options,
-                    key=lambda o: 8 * (o.right & unexplained).bit_count() - o.leaf.bits - o.leaf.entry_bits,
+                    key=lambda o: 8 * (o.right & unexplained).bit_count() - o.bits,
                 )
                 unexplained &= ~extra.right
                 chosen += [extra] * (extra not in chosen)
@@ -287,7 +300,7 @@ class _ListSearch:
     def _conjunction(
         self, state: _State, option: _Option, good: int, bad: int, greed: float
     ) -> tuple[int, ...]:
-        tests, error_bits = self.bank["tests"], self.exception_bits(1)
+        tests, error_bits = self.bank["tests"], self.exception_bits[1]
         self.bank.sample.work += 5 * tests.values.size
         literals = k.conjunction(
             tests.values.view(np.uint64), tests.bits, self._array(good), self._array(bad),
@@ -303,9 +316,11 @@ class _ListSearch:
         for literal in literals:
             holds = _as_set(self.bank["tests"].values[literal >> 1])
             taken &= holds if literal & 1 else ~holds
-            bits += self.bank["tests"].bits[literal >> 1]
+            bits += float(self.bank["tests"].bits[literal >> 1])
         errors = state.errors + (taken & ~option.right).bit_count()
-        return _State((*state.steps, (option, literals)), bits, errors, state.left & ~taken)
+        return _State(
+            (*state.steps, (option, literals)), bits, errors, state.left & ~taken, state.used | option.flag
+        )
 
     def _draft(self, option: _Option, literals: tuple[int, ...]) -> Draft:
         tests = tuple(

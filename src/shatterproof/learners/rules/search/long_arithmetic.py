@@ -3,56 +3,56 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
 from shatterproof.learners.rules._kernels import Array
 from shatterproof.learners.rules.expressions import Expr, constant
 from shatterproof.learners.rules.numerals import Style, numeral_texts
-from shatterproof.learners.rules.search.bank import Bank, Pool
+from shatterproof.learners.rules.search.bank import Bank
 from shatterproof.learners.rules.search.proposals import Leaf
 from shatterproof.learners.rules.text import is_number
 from shatterproof.traces import Indices
 
-_PROBES, _PLACES, _SMALL_OPERANDS = 8, 32, 60
+_PROBES, _PLACES = 8, 32
 
 
-class _Operand(NamedTuple):
-    numbers: tuple[int | None, ...]  # at the probes
-    pool: Pool
-    member: int
-    style: Style | None  # None for a member that is a value, not a place
+class _Operands:
+    """Candidate operands, to be looked up by their number at each probe."""
 
-    def leaf(self) -> Leaf:
-        member, bits = self.pool.expression(self.member), self.pool.bits[self.member]
-        return Leaf(
-            Expr("numeral", member, literal=self.style) if self.style else Expr("widened", member), bits
-        )
+    def __init__(self, lines: list[list[int | None]], leaf: Callable[[int], Leaf]) -> None:
+        self.lines, self.leaf = lines, leaf
+        self.holders: dict[tuple[int, int | None], list[int]] = defaultdict(list)
+        for member, line in enumerate(lines):
+            for probe, number in enumerate(line):
+                self.holders[probe, number].append(member)
 
 
 def long_arithmetic(bank: Bank, chosen: Indices, thorough: bool) -> Iterator[Leaf]:
     """Yield the operations that explain half of the longest pieces. `thorough` lets heads be operands."""
     lengths = bank.pieces.lengths[chosen]
-    probes = chosen[lengths >= max(2, np.sort(lengths)[len(lengths) // 4])][:_PROBES]
+    probes = chosen[lengths >= max(2, np.sort(lengths)[len(lengths) // 4])]
+    probes = np.union1d(
+        probes[: _PROBES // 2], probes[-_PROBES // 2 :]
+    )  # the last ones refuted an earlier list
     texts = list(bank.pieces.take(probes).texts())
     if not any(character.isdigit() for text in texts for character in text):
         return
     separator = next((mark for mark in " ," if any(mark in text for text in texts)), "")
+    small = [_small_operands(bank, probes)] if thorough else []
     for base, between, lowest_first in product(
         _bases(texts), dict.fromkeys([separator, "", " "]), (False, True)
     ):
-        operands = _numerals(bank, probes, Style(base, lowest_first, between))  # type: ignore[arg-type]
-        long = len(operands)
-        operands += _small_operands(bank, probes) if thorough else []
-        for style in (Style(base, order, separator) for order in (False, True)):  # type: ignore[arg-type]
-            votes = _votes([style.parse(text) for text in texts], operands, long, base)
-            bank.sample.work += 100 * len(operands) * len(texts)
-            for (name, i, j), count in votes.most_common(2):
+        long = _numerals(bank, probes, Style(base, lowest_first, between))  # type: ignore[arg-type]
+        for order, seconds in product((False, True), [long, *small]):
+            style = Style(base, order, separator)  # type: ignore[arg-type]
+            votes = _votes([style.parse(text) for text in texts], long, seconds, base)
+            bank.sample.work += 1000 * len(long.lines)
+            for (name, i, j), count in votes.most_common(3):
                 if 2 * count > len(probes):
-                    a, b = operands[i].leaf(), operands[j].leaf()
+                    a, b = long.leaf(i), seconds.leaf(j)
                     inner = Leaf(Expr(name, a.expression, b.expression), 2 + a.bits + b.bits + (base != 10))
                     yield _aligned(bank, chosen, inner, style)
 
@@ -70,43 +70,40 @@ def _bases(texts: list[str]) -> list[int]:
     ]
 
 
-def _numerals(bank: Bank, probes: Indices, style: Style) -> list[_Operand]:
+def _numerals(bank: Bank, probes: Indices, style: Style) -> _Operands:
     spots = bank["spots"]
     places = spots.values[:_PLACES].take(probes, axis=1)
-    rows = bank.rows.take(np.tile(probes, len(places)))
-    texts = list(numeral_texts(rows, places.ravel(), style))
-    operands: dict[tuple[str, ...], _Operand] = {}
+    texts = list(numeral_texts(bank.rows.take(np.tile(probes, len(places))), places.ravel(), style))
+    firsts: dict[tuple[str, ...], int] = {}
     for member in range(len(places)):
-        line = tuple(texts[member * len(probes) : (member + 1) * len(probes)])
-        if line not in operands and max(map(len, line)) > 1:
-            operands[line] = _Operand(tuple(map(style.parse, line)), spots, member, style)
-    return list(operands.values())
+        if max(map(len, line := tuple(texts[member * len(probes) : (member + 1) * len(probes)]))) > 1:
+            firsts.setdefault(line, member)
+    pool = spots.take(np.array(list(firsts.values()), np.int64))
+    lines = [list(map(style.parse, line)) for line in firsts]
+    return _Operands(lines, lambda i: Leaf(Expr("numeral", pool.expression(i), literal=style), pool.bits[i]))
 
 
-def _small_operands(bank: Bank, probes: Indices) -> list[_Operand]:
+def _small_operands(bank: Bank, probes: Indices) -> _Operands:
     pool = bank["numbers"]
-    values = pool.values[:_SMALL_OPERANDS].take(probes, axis=1)
+    pool = pool.take(np.flatnonzero((pool.values > 1).any(axis=1))[: 2 * bank.effort])
+    values = pool.values.take(probes, axis=1)
     lines = np.where(is_number(values), values.astype(object), None).tolist()
-    return [_Operand(tuple(line), pool, member, None) for member, line in enumerate(lines)]
+    return _Operands(lines, lambda i: Leaf(Expr("widened", pool.expression(i)), pool.bits[i]))
 
 
 def _votes(
-    results: list[int | None], operands: list[_Operand], long: int, base: int
+    results: list[int | None], firsts: _Operands, seconds: _Operands, base: int
 ) -> Counter[tuple[str, int, int]]:
-    """Count the probes that each operation explains, its first operand being among the first `long`."""
+    """Count the probes that each operation on a first and a second operand explains."""
     votes: Counter[tuple[str, int, int]] = Counter()
-    for probe, result in enumerate(results):
-        holders = defaultdict(list)
-        for j, operand in enumerate(operands):
-            holders[operand.numbers[probe]].append(j)
-        for i, operand in enumerate(operands[:long]):
-            if result is None or (a := operand.numbers[probe]) is None:
-                continue
-            needed = [("long_sum", result - a), ("long_difference", a - result)]
-            if a and result % a == 0:
-                needed += [("long_product", factor) for factor in _unshifted(result // a, base)]
-            votes.update((name, i, j) for name, b in needed for j in holders.get(b, ()))
-    return votes
+    for (probe, result), (i, line) in product(enumerate(results), enumerate(firsts.lines)):
+        if result is None or (a := line[probe]) is None:
+            continue
+        needed = [("long_sum", result - a), ("long_difference", a - result)]
+        if a and result % a == 0:
+            needed += [("long_product", factor) for factor in _unshifted(result // a, base)]
+        votes.update((name, i, j) for name, b in needed for j in seconds.holders.get((probe, b), ()))
+    return Counter(dict(sorted(votes.items(), key=lambda vote: vote[0][1:])))  # ties go to the cheapest
 
 
 def _unshifted(number: int, base: int) -> Iterator[int]:

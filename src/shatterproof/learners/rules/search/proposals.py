@@ -38,9 +38,8 @@ def _surprise(values: Array) -> Array:
     return np.round(1 + 2 * np.log2(len(values) / counts[which])).astype(np.uint8)
 
 
-def _agreement(lines: Array, columns: Indices, targets: Array, weights: Array) -> Array:
-    wanted = k.digest(targets[None], np.arange(len(targets)))
-    return k.best_partners(k.digest(lines, columns), wanted, weights, np.zeros(1))[1]
+def _digested(values: Array) -> Array:
+    return k.digest(values, np.arange(values.shape[1]))
 
 
 def constants(pieces: Pieces, most: int = 6) -> Iterator[Leaf]:
@@ -51,14 +50,13 @@ def constants(pieces: Pieces, most: int = 6) -> Iterator[Leaf]:
         yield Leaf(constant(text), constant_bits(text, pieces.sample.landmarks))
 
 
-def copies(bank: Bank, pool: Pool, chosen: Indices) -> Iterator[Leaf]:
-    """Yield the members that agree most with the pieces, then with those that the best leaves wrong."""
-    targets = bank.pieces.values[chosen]
-    wanted, weights = k.digest(targets[None], np.arange(len(chosen))), _surprise(targets)
+def copies(bank: Bank, pool: Pool, chosen: Indices, targets: Array) -> Iterator[Leaf]:
+    """Yield the members that agree most with the targets, then with those that the best one gets wrong."""
+    wanted, weights = _digested(targets[None])[0], _surprise(targets)
     lines = k.digest(pool.values, chosen)
     bank.sample.work += lines.size // 2
     for _ in range(3 if len(pool) else 0):
-        best = _best(k.best_partners(lines, wanted, weights, np.zeros(1))[1] - pool.bits, 3)
+        best = _best(k.agreements(lines, wanted, weights) - pool.bits, 3)
         yield from (Leaf(pool.expression(i), pool.bits[i]) for i in best)
         weights = weights * (pool.values[best[0], chosen] != targets)
         if not weights.any():
@@ -66,11 +64,11 @@ def copies(bank: Bank, pool: Pool, chosen: Indices) -> Iterator[Leaf]:
 
 
 class _Finish(NamedTuple):
-    """The last step of a formula: a reduction by a constant, and perhaps a letter for the result."""
+    """The last steps of a formula: a reduction, and then a way to write the number."""
 
-    reduction: str | None
-    by: int
-    letter: str | None = None
+    reduction: str | None = None
+    by: Array | int = 0  # at the probes
+    by_leaf: Leaf | None = None
 
     def apply(self, numbers: Array) -> Array:
         if self.reduction is None:
@@ -79,33 +77,62 @@ class _Finish(NamedTuple):
         return quotients if self.reduction == "divide" else numbers - quotients * self.by
 
     def leaf(self, inner: Expr, bits: float) -> Leaf:
-        if self.letter:
-            return Leaf(Expr(self.letter, inner), bits + 2)
-        return (
-            Leaf(Expr(self.reduction, inner, constant(self.by)), bits + 3)
-            if self.reduction
-            else Leaf(inner, bits)
-        )
+        if self.reduction is None or self.by_leaf is None:
+            return Leaf(inner, bits)
+        return Leaf(Expr(self.reduction, inner, self.by_leaf.expression), bits + 1 + self.by_leaf.bits)
+
+
+def _by_constant(reduction: str, by: int) -> _Finish:
+    return _Finish(reduction, by, Leaf(constant(by), 2))
 
 
 def formulas(bank: Bank, chosen: Indices) -> Iterator[Leaf]:
-    """Yield arithmetic on up to four values."""
-    targets = bank.pieces.values[chosen]
-    numeric, places = is_number(targets), alphabet_place(bank.rows, targets)
-    if numeric.sum() > 2:
-        yield from copies(bank, bank["terms|formulas"], chosen[numeric][:_PROBES])
-        everywhere = bank.pieces.values[is_number(bank.pieces.values)]
-        least, top = int(everywhere.min()), int(everywhere.max())
-        moduli = {top + 1, 10 ** len(str(top))} | ({top + 2, top + 3} if top > 20 else set())
-        finishes = [
-            _Finish(None, 0),
-            *(_Finish("modulo", by) for by in sorted(moduli) if least >= 0 and 0 < top < 1000),
-        ]
-        finishes += [_Finish("divide", by) for by in (10, 2) if least >= 0 and top < by]
-        yield from _sums(bank, chosen[numeric][:_PROBES], targets[numeric][:_PROBES], finishes)
-    elif (letters := np.flatnonzero(places != BLANK)[:_PROBES]).size > 2:
-        case = "small_letter" if bank.pieces.text(chosen[letters[0]]).islower() else "capital_letter"
-        yield from _sums(bank, chosen[letters], places[letters], [_Finish("modulo", 26, case)])
+    """Yield arithmetic on up to five values, its result written as a number or as a letter."""
+    pieces = bank.pieces
+    places = alphabet_place(bank.rows, pieces.values)
+    texts = list(pieces.texts())
+    widths = {len(text) for text in texts if len(text) > 1 and text[0] == "0" and text.isdecimal()}
+    if len(widths) == 1 and (width := widths.pop()) <= 18:
+        numbers = np.array([int(text) if text.isdecimal() and len(text) <= 18 else BLANK for text in texts])
+        yield from _written_as("padded", width, _arithmetic(bank, chosen, numbers))
+    elif np.count_nonzero(is_number(pieces.values[chosen])) > 2:
+        yield from _arithmetic(bank, chosen, pieces.values)
+    elif len(letters := chosen[places[chosen] != BLANK][:_PROBES]) > 2:
+        name = "small_letter" if texts[letters[0]].islower() else "capital_letter"
+        yield from _written_as(name, None, _sums(bank, letters, places[letters], [_Finish("modulo", 26)]))
+
+
+def _written_as(name: str, literal: int | None, leaves: Iterator[Leaf]) -> Iterator[Leaf]:
+    return (Leaf(Expr(name, leaf.expression, literal=literal), leaf.bits + 2) for leaf in leaves)
+
+
+def _arithmetic(bank: Bank, chosen: Indices, numbers: Array) -> Iterator[Leaf]:
+    probes = chosen[is_number(numbers[chosen])][:_PROBES]
+    if not len(probes):
+        return
+    targets, everywhere = numbers[probes], numbers[is_number(numbers)]
+    yield from copies(bank, bank["terms|formulas"], probes, targets)
+    finishes, top = [_Finish()], int(everywhere.max())
+    if everywhere.min() >= 0 and 0 < top < 1000:
+        moduli = (
+            {top + 1}
+            | ({10 ** len(str(top))} if str(top)[0] > "5" else set())
+            | ({top + 2, top + 3} if top > 20 else set())
+        )
+        finishes += [_by_constant("modulo", by) for by in sorted(moduli)]
+        finishes += [_by_constant("divide", by) for by in (10, 2) if top < by]
+        finishes += _variable_moduli(bank["numbers"], probes, targets) if top > 2 else []
+    yield from _sums(bank, probes, targets, finishes)
+
+
+def _variable_moduli(pool: Pool, probes: Indices, targets: Array) -> list[_Finish]:
+    """Return reductions by the cheapest values that vary and always exceed the pieces."""
+    values = pool.values[:100].take(probes, axis=1)
+    above = ((values > targets) & is_number(values)).all(axis=1) & (values != values[:, :1]).any(axis=1)
+    return [
+        _Finish("modulo", values[i], Leaf(pool.expression(i), pool.bits[i]))
+        for i in np.flatnonzero(above)[:2]
+    ]
 
 
 def _as_numbers(pool: Pool, chosen: Indices, most: int) -> Pool:
@@ -118,10 +145,11 @@ def _sums(bank: Bank, chosen: Indices, targets: Array, finishes: list[_Finish]) 
     if not len(bank["numbers"]):
         return
     terms = _as_numbers(bank["terms"], chosen, 3 * bank.effort)
-    numbers = _as_numbers(bank["numbers"], chosen, 100 + bank.effort // 8)
+    numbers = _as_numbers(bank["numbers"], chosen, 74 + bank.effort // 8)
     weights, found = _surprise(targets), []
+    weights = np.maximum(1, weights * min(1, 190 / weights.sum())).astype(np.uint8)
     for finish in finishes:
-        lefts = terms
+        lefts = numbers if finish.reduction == "divide" else terms
         for _ in range(3):
             scores, lefts = _extended(bank, lefts, numbers, targets, weights, finish)
             found += [(scores[i], finish, lefts, i) for i in range(min(2, len(lefts)))]
@@ -130,30 +158,34 @@ def _sums(bank: Bank, chosen: Indices, targets: Array, finishes: list[_Finish]) 
         yield finish.leaf(pool.expression(i), pool.bits[i])
 
 
+def _correlation(lines: Array, targets: Array) -> Array:
+    centred, wanted = lines - lines.mean(axis=1, keepdims=True), targets - targets.mean()
+    norms = np.sqrt(np.square(centred).sum(axis=1) * np.square(wanted).sum())
+    return np.round((centred * wanted).sum(axis=1) / np.maximum(norms, 1e-9), 6)  # type: ignore[no-any-return]
+
+
 def _extended(
     bank: Bank, terms: Pool, numbers: Pool, targets: Array, weights: Array, finish: _Finish
 ) -> tuple[Array, Pool]:
     """Return the best few of: a term alone, plus a number, minus a number, or taken from a number."""
-    columns, x = np.arange(len(targets)), numbers.values
+    x = numbers.values
     signs = np.repeat([[1, 0], [1, 1], [1, -1], [-1, 1]], [1, len(x), len(x), len(x)], axis=0)
     others = np.concatenate([x[:1] * 0, x, -x, x])
     other_bits = np.concatenate([[0], numbers.bits + 2, numbers.bits + 2.5, numbers.bits + 2.75])
     if finish.reduction == "divide":  # cannot be undone, so try every extension of the best terms
-        alone = _agreement(finish.apply(terms.values), columns, targets, weights) - terms.bits
+        alone = 100 * _correlation(terms.values, targets) - terms.bits
         left, right = (
             np.repeat(_best(alone, 8), len(others)),
             np.tile(np.arange(len(others)), min(8, len(terms))),
         )
         sums = signs[right, :1] * terms.values[left] + others[right]
-        scores = _agreement(finish.apply(sums), columns, targets, weights) - other_bits[right]
+        scores = (finish.apply(sums) == targets) @ weights.astype(np.int64) - other_bits[right]
     else:  # meet in the middle
-        needed = k.digest(finish.apply(signs[:, :1] * (targets - others)), columns)
-        right, scores = k.best_partners(
-            k.digest(finish.apply(terms.values), columns), needed, weights, other_bits
-        )
-        left = np.arange(len(terms))
-        bank.sample.work += len(terms) * len(others)
-    scores -= terms.bits[left]
+        needed = np.ascontiguousarray(_digested(finish.apply(signs[:, :1] * (targets - others))).T)
+        left, lines = np.arange(len(terms)), _digested(finish.apply(terms.values))
+        right, scores = k.best_partners(lines, needed, weights, other_bits.astype(np.int16))
+        bank.sample.work += len(terms) * len(others) // 4
+    scores = scores - terms.bits[left]
     best = _best(scores, 12)
     left, right = left[best], right[best]
 
@@ -176,7 +208,7 @@ def tables(bank: Bank, chosen: Indices) -> Iterator[Leaf]:
     kinds = 1 + np.count_nonzero(np.diff(np.sort(lines, axis=1), axis=1), axis=1)
     usable = np.flatnonzero((kinds > 1) & (kinds <= 0.6 * len(chosen)))
     lines, bits = lines[usable], pool.bits[usable]
-    wanted, weights = k.digest(targets[None], np.arange(len(chosen)))[0], _surprise(targets)
+    wanted, weights = _digested(targets[None])[0], _surprise(targets)
     best, record = np.empty((1, 0), np.int64), 0.0
     for size in range(1, min(4, len(usable)) + 1):
         extra = np.arange(min(len(usable), bank.effort * (4 if size == 1 else 1)))

@@ -3,58 +3,109 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import compress
 from math import log2
 
 import numpy as np
 
 from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules._kernels import Array
+from shatterproof.learners.rules.expressions import Expr, constant
 from shatterproof.learners.rules.text import UNITS, Lexicon, Mark, Rows, Text, spelling, values_of
 from shatterproof.traces import Indices, Mask, Texts, Traces
 
 _MOST_LEXEMES, _MOST_LANDMARKS = 128, 40
 
 
+class Vocabulary:
+    """The words and signs that many traces have, told apart by how their counts vary from trace to trace."""
+
+    def __init__(self, traces: Traces, by_words: bool) -> None:
+        self._text = text = Text(traces.prompts, traces.chains, Lexicon(by_words))
+        firsts = np.flatnonzero(text.flags & k.LEXEME)
+        lasts, self._traces = text.stop[firsts] - 1, np.searchsorted(text.starts, firsts, "right") - 1
+        self._codes, self._shapes = text.codes[lasts], text.shapes[lasts]
+        self._in_prompt = firsts < text.middles[self._traces]
+        others = np.flatnonzero(self._shapes != k.ANY_NUMBER)
+        codes, seen, totals = np.unique(self._codes[others], return_index=True, return_counts=True)
+        common = np.argsort(-totals, kind="stable")[:_MOST_LEXEMES]
+        counts = self._counts(codes[common], np.True_)
+        spread = np.count_nonzero(counts[:-3], axis=1)
+        common = common[spread >= min(len(traces), max(2, 0.3 * len(traces)))]
+        seen = firsts[others[seen[common]]]
+        self.lexemes = list(text.spans(seen, text.stop[seen].astype(np.int64)))
+        self._common, self._is_word = codes[common], text.flags[seen] & k.LETTER > 0
+
+    def _counts(self, codes: Array, counted: Mask | np.bool_) -> Array:
+        """Count some lexemes in each trace. Three last lines count all numbers, all words, and both."""
+        numbers, words = self._shapes == k.ANY_NUMBER, self._shapes == k.ANY_WORD
+        kinds = [*(self._codes == code for code in codes), numbers, words, numbers | words]
+        return np.array(
+            [np.bincount(self._traces[kind & counted], minlength=len(self._text.starts)) for kind in kinds]
+        )
+
+    def keywords(self) -> tuple[str, ...]:
+        """Return the template's words. They come and go with something else, while data come and go alone."""
+        counts = self._counts(self._common, np.True_)
+        others = np.append(np.ones(len(counts) - 3, np.bool_), [True, False, False])
+        return self._chosen(self._is_word & _tied(counts, others)[:-3])
+
+    def landmarks(self, lexicon: Lexicon) -> dict[str, float]:
+        """Return the lexemes that heads may count and start from, with their bits, cheapest first."""
+        once = (self._counts(self._common, self._in_prompt)[:-3] == 1).mean(axis=1) > 0.9
+        bits = {
+            lexeme: _landmark_bits(lexeme, lexicon) - 0.75 * unique
+            for lexeme, unique in zip(self.lexemes, once.tolist(), strict=True)
+            if lexicon.allows_landmark(lexeme)
+        }
+        return dict(sorted(bits.items(), key=lambda entry: entry[1])[:_MOST_LANDMARKS])
+
+    def data_signs(self) -> tuple[str, ...]:
+        """Return the signs that prompts use as data: those whose counts do not follow the prompt's size."""
+        spacers = np.array([lexeme in (" ", ",", "\n") for lexeme in self.lexemes], np.bool_)
+        tied = _tied(
+            self._counts(self._common, self._in_prompt), np.append(spacers | self._is_word, [True] * 3)
+        )
+        signs = self._chosen(~self._is_word & ~spacers & ~tied[:-3])
+        return signs if len(signs) > 1 else ()
+
+    def _chosen(self, chosen: Mask) -> tuple[str, ...]:
+        return tuple(compress(self.lexemes, chosen))
+
+
 class Sample:
     """Indexed traces, and the work spent on them so far, counted in values computed."""
 
-    def __init__(self, traces: Traces, by_words: bool) -> None:
+    def __init__(self, traces: Traces, lexicon: Lexicon, landmarks: dict[str, float]) -> None:
         self.size, self.work = len(traces), 0
-        self.text = Text(traces.prompts, traces.chains, Lexicon(by_words))
         self._spellings: dict[int, str | None] = {k.END: "", k.BLANK: None}
-        lexemes, counts = self._common_lexemes()
-        tied = _tied(counts)[: len(lexemes)]
-        keywords = tuple(
-            word for word, fixed in zip(lexemes, tied, strict=True) if fixed and word[0].isalpha()
-        )
-        ranked = sorted(
-            lexemes, key=lambda lexeme: lexeme[0].isalpha() + (lexeme.isalpha() and lexeme not in keywords)
-        )
-        self.landmarks = {lexeme: _landmark_bits(lexeme, keywords) for lexeme in ranked[:_MOST_LANDMARKS]}
+        self.landmarks = landmarks
         marks = [Mark(name, False) for name in UNITS] + [Mark(name, True) for name in self.landmarks]
-        self.text = Text(traces.prompts, traces.chains, Lexicon(by_words, keywords), marks)
+        self.text = Text(traces.prompts, traces.chains, lexicon, marks)
+        self._flags = np.flatnonzero(np.bincount(self.text.flags))
+        self.library: dict[str, dict[Expr, None]] = {}  # by pool
 
-    def _common_lexemes(self) -> tuple[list[str], Array]:
-        """Return the words and signs that many traces have, and their counts in each trace.
+    def distinct(self, units: list[str]) -> list[str]:
+        """Return the cheapest of each group of units that mark the same places in these traces."""
+        by_marks: dict[tuple[bytes, str | None], str] = {}
+        for unit in sorted(units, key=lambda unit: UNITS[unit].bits):
+            pattern = (self._flags & UNITS[unit].flags > 0).tobytes()
+            by_marks.setdefault((pattern, UNITS[unit].fence), unit)
+        return list(by_marks.values())
 
-        Two last lines count all numbers and all words.
-        """
-        text = self.text
-        firsts = np.flatnonzero(text.flags & k.LEXEME)
-        traces, lasts = np.searchsorted(text.starts, firsts, "right") - 1, text.stop[firsts] - 1
-        numbers, words = text.shapes[lasts] == k.ANY_NUMBER, text.shapes[lasts] == k.ANY_WORD
-        codes, which, totals = np.unique(text.codes[lasts[~numbers]], return_inverse=True, return_counts=True)
-        common = np.argsort(-totals, kind="stable")[:_MOST_LEXEMES]
-        line = np.full(len(codes), len(common))
-        line[common] = np.arange(len(common))
-        cells = np.bincount(
-            line[which] * self.size + traces[~numbers], minlength=(len(common) + 1) * self.size
-        )
-        counts = cells.reshape(-1, self.size)[:-1]
-        widespread = np.count_nonzero(counts, axis=1) >= min(self.size, max(2, 0.4 * self.size))
-        kinds = [np.bincount(traces[kind], minlength=self.size) for kind in (numbers, words)]
-        lexemes = [self.spelling(code) or "" for code in codes[common[widespread]].tolist()]
-        return lexemes, np.vstack([counts[widespread], *kinds])
+    def trust(self, expression: Expr) -> None:
+        """Offer the parts of an expression cheaply from now on: other sites are likely to need them."""
+        for part in expression.parts():
+            moves = any(inner.name in ("count", "above", "after_earlier") for inner in part.parts())
+            pools = {use.pool for use in part.operation.uses}
+            if "pointers" in pools and part.arguments[-1].name == "count":
+                place, unit, counter = part.arguments  # its next place shows whether a loop goes on
+                following = Expr(part.name, place, unit, Expr("add", counter, constant(1)))
+                self.library.setdefault("pointers", {})[following] = None
+            if part.operation.gives == "place" and moves:
+                self.library.setdefault("pointers", {})[part] = None
+            elif "tests" in pools or ("terms" in pools and part.arguments[0].name != "count"):
+                self.library.setdefault("tests" if "tests" in pools else "terms", {})[part] = None
 
     def spelling(self, value: int) -> str | None:
         """Return the text of a value that occurs in the sample, or None for a blank."""
@@ -74,27 +125,26 @@ class Sample:
         return Pieces(self, rows, stops, values, joined)
 
 
-def _tied(counts: Array) -> Mask:
-    """Which lines are, in nearly every trace, constant or a linear function of another line.
-
-    The words of a template come and go together, while data come and go alone.
-    """
+def _tied(counts: Array, leaders: Mask) -> Mask:
+    """Which lines are, in nearly every trace, constant or a linear function of one of the `leaders`."""
     counts = counts[:, :128]
     moved = counts - np.sort(counts, axis=1)[:, counts.shape[1] // 2, None]
     spread = np.abs(moved).sum(axis=1)
     tied: Mask = np.count_nonzero(moved, axis=1) <= 0.05 * counts.shape[1]
-    varied = np.flatnonzero(~tied)
-    for line in varied:
-        slopes = np.round(2 * spread[line] / spread[varied])
-        agree = (2 * moved[line] == slopes[:, None] * moved[varied]).mean(axis=1) >= 0.95
-        tied[line] = agree.sum() > 1
+    candidates = np.flatnonzero(~tied & leaders)
+    for line in np.flatnonzero(~tied):
+        others = candidates[candidates != line]
+        slopes = np.round(2 * spread[line] / spread[others])
+        tied[line] = ((2 * moved[line] == slopes[:, None] * moved[others]).mean(axis=1) >= 0.95).any()
     return tied
 
 
-def _landmark_bits(lexeme: str, keywords: tuple[str, ...]) -> float:
-    if lexeme[0].isalpha():
-        return 3.5 if lexeme in keywords else 6
-    return 1.5 if lexeme == "\n" else 3 if lexeme == " " else 2.5
+def _landmark_bits(lexeme: str, lexicon: Lexicon) -> float:
+    if lexeme in lexicon.keywords:
+        return 3
+    if lexeme[0].isalpha() or lexeme in lexicon.data_signs:
+        return 6
+    return 1.75 if lexeme == "\n" else 3 if lexeme == " " else 2.5
 
 
 @dataclass(frozen=True)
@@ -129,11 +179,9 @@ class Pieces:
     def exception_bits(self, count: int) -> float:
         """Return the bits that list `count` of these pieces as exceptions.
 
-        Exceptions cost more in a small sample, where a rare case is likelier than a slip of the pen.
+        The first few cost more, and more still in a small sample, where a rare case is likelier than a slip.
         """
-        if not count:
-            return 0.0
-        return count * (log2(len(self) / count) + 4 + 400 / self.sample.size)
+        return count * (log2(len(self) / max(1, count)) + 3) + min(count, 6) * (9 + 400 / self.sample.size)
 
     def __len__(self) -> int:
         return len(self.values)

@@ -15,7 +15,7 @@ from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules._kernels import Array
 from shatterproof.learners.rules.expressions import Expr, constant, mark
 from shatterproof.learners.rules.leaves import joint_key
-from shatterproof.learners.rules.program import SHAPES, Node, Split
+from shatterproof.learners.rules.program import SHAPES, Node, Split, expressions
 from shatterproof.learners.rules.search.lists import Effort, Fit, commonest, shortest_list
 from shatterproof.learners.rules.search.sample import Pieces, Sample
 from shatterproof.learners.rules.text import Mark
@@ -28,7 +28,12 @@ _NOTHING = np.empty(0, np.int64)
 
 
 def _context(unit: str, skip: int) -> Expr:
-    return Expr("shape", Expr("behind", Expr("here"), mark(Mark(unit, False)), constant(skip)))
+    return Expr("shape", Expr("written_back", mark(Mark(unit, False)), constant(skip)))
+
+
+def _phase(keyword: str) -> Expr:
+    times = Expr("count", mark(Mark(keyword, True)), Expr("prompt_end"), Expr("here"))
+    return Expr("smaller", times, constant(2))
 
 
 _CONTEXTS = [_context(unit, skip) for skip in range(4) for unit in ("lexeme", "sign or keyword")]
@@ -50,56 +55,79 @@ class Sites:
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
+        self._contexts = _CONTEXTS + [
+            _phase(keyword) for keyword in sample.text.lexicon.keywords if keyword in sample.landmarks
+        ]
         self._fits: dict[bytes, tuple[Fit, Effort | None]] = {}
+        self._better_split: set[bytes] = set()
 
-    def solve(self, pieces: Pieces, effort: Effort, most_work: float) -> Solution:
+    def solve(self, pieces: Pieces, effort: Effort, most_work: float, only_joined: bool = False) -> Solution:
         """Return the shortest tree found before the sample's work reaches `most_work`."""
-        self._pieces, self._effort, self._most_work = pieces, effort, most_work
-        self._shapes = np.array([context.evaluate(pieces.rows) for context in _CONTEXTS])
-        self._kinds, self._futures = _futures(pieces)
+        self._pieces, self._effort, self._most_work, self._only_joined = (
+            pieces,
+            effort,
+            most_work,
+            only_joined,
+        )
+        self._shapes = np.array([context.evaluate(pieces.rows) for context in self._contexts])
+        self._kinds, self._signs, self._futures = _futures(pieces)
         everyone = np.arange(len(pieces))
         tree = self._split(everyone, 0)
-        if len(tree.doubtful) and len(np.unique(self._shapes[0])) <= 12:
+        if len(tree.failed) > len(pieces) / 2 and len(np.unique(self._shapes[0])) <= 8 and not only_joined:
             return min(tree, self._list(everyone, tree.bits), key=lambda solution: solution.bits)
         return tree
 
     def _tree(self, chosen: Indices) -> Solution:
+        """Split where the branches are clearly different places in the template; otherwise try both ways."""
         values = self._pieces.values[chosen]
         if (values == values[0]).all() or (context := self._best_context(chosen)) is None:
             return self._list(chosen)
-        if len(np.unique(self._kinds[chosen])) > 3 or self._decides(chosen, context):
+        shapes, futures = self._shapes[context, chosen], self._futures[chosen]
+        if _separates(shapes, self._signs[chosen]) or _entropy(futures, shapes) < 0.1 * _entropy(futures):
+            return self._split(chosen, context)
+        if not _entropy(values, joint_key(list(self._shapes[: len(_CONTEXTS), chosen]))) and len(chosen) > 20:
+            return self._split(chosen, context)
+        key = self._pieces.rows.now[chosen].tobytes()
+        if len(np.unique(self._kinds[chosen])) > 3 or key in self._better_split:
             first = self._split(chosen, context)
             second = self._list(chosen, first.bits) if len(first.failed) > len(chosen) / 4 else first
         else:
             first = self._list(chosen)
             second = self._split(chosen, context) if len(first.doubtful) else first
+            self._better_split |= {key} if second.bits < first.bits else set()
         return min(first, second, key=lambda solution: solution.bits)
 
-    def _decides(self, chosen: Indices, context: int) -> bool:
-        """Whether a context leaves little doubt about the template."""
-        futures = self._futures[chosen]
-        return _entropy(futures, self._shapes[context, chosen]) < 0.1 * _entropy(futures, 0 * futures)
-
     def _best_context(self, chosen: Indices) -> int | None:
+        """Return the nearest context that says a fair part of what any says about the template."""
         futures = self._futures[chosen]
         self.sample.work += 100 * len(chosen) + 50_000
-        costs = [
-            _entropy(futures, shapes) + 2 * _BRANCH_BITS * len(np.unique(shapes))
-            for shapes in self._shapes[:, chosen]
-        ]
-        best = int(np.argmin(np.array(costs) * (1 + 0.02 * np.arange(len(costs)))))
-        return best if costs[best] < 0.9 * _entropy(futures, 0 * futures) else None
+        doubt = _entropy(futures)
+        gains = np.array(
+            [
+                doubt - _entropy(futures, shapes) - 2 * _BRANCH_BITS * len(np.unique(shapes))
+                for shapes in self._shapes[: len(_CONTEXTS), chosen]
+            ]
+        )
+        nearest = int(np.argmax(gains >= 0.3 * gains.max())) if gains.max() > 0.1 * doubt else None
+        if doubt and (nearest is None or not _separates(self._shapes[nearest, chosen], self._signs[chosen])):
+            for phase in range(len(_CONTEXTS), len(self._contexts)):
+                if _separates(self._shapes[phase, chosen], self._signs[chosen]):
+                    return phase
+        return nearest
 
     def _split(self, chosen: Indices, context: int) -> Solution:
         shapes = self._shapes[context, chosen]
         codes, counts = np.unique(shapes, return_counts=True)
         codes = codes[np.argsort(-counts, kind="stable")].tolist()
-        parts = [self._tree(chosen[shapes == code]) for code in codes]
-        names = [_SHAPE_NAMES.get(code) or self.sample.spelling(code) for code in codes]
+        slots_first = sorted(codes, key=lambda code: code in _SHAPE_NAMES)  # their heads tell where loops end
+        solved = {code: self._tree(chosen[shapes == code]) for code in slots_first}
+        parts = [solved[code] for code in codes]
+        classes = _SHAPE_NAMES if context < len(_CONTEXTS) else {}
+        names = [classes.get(code) or self.sample.spelling(code) for code in codes]
         branches = tuple((name, part.node) for name, part in zip(names, parts, strict=True))
         return Solution(
-            Split(_CONTEXTS[context], branches) if len(parts) > 1 else parts[0].node,
-            sum(part.bits + _BRANCH_BITS for part in parts),
+            Split(self._contexts[context], branches) if len(parts) > 1 else parts[0].node,
+            sum(part.bits + _BRANCH_BITS * (1 + context // 2 * (context < len(_CONTEXTS))) for part in parts),
             sum(part.errors for part in parts),
             np.concatenate([part.doubtful for part in parts]),
             np.concatenate([part.failed for part in parts]),
@@ -109,11 +137,15 @@ class Sites:
         pieces, effort = self._pieces.take(chosen), self._effort
         key = pieces.rows.now.tobytes() + pieces.stops.tobytes()
         fit, tried = self._fits.get(key) or (commonest(pieces), None)
-        if tried != effort and not self._settled(fit, pieces, tried) and self.sample.work < self._most_work:
+        wanted = tried != effort and (pieces.joined.any() or not self._only_joined)
+        if wanted and not self._settled(fit, pieces, tried) and self.sample.work < self._most_work:
             fit, tried = shortest_list(pieces, effort, fit, most_bits), effort
         self._fits[key] = fit, tried
         failed = not self._only_noise(fit, pieces) or fit.bits - pieces.exception_bits(len(fit.wrong)) > 60
         doubtful = not self._settled(fit, pieces, tried)
+        if not doubtful and len(pieces) >= 20:
+            for expression in expressions(fit.rules):
+                self.sample.trust(expression)
         nows = pieces.rows.now
         return Solution(
             fit.rules, fit.bits, len(fit.wrong), nows if doubtful else _NOTHING, nows if failed else _NOTHING
@@ -132,21 +164,25 @@ class Sites:
         return min(fit.bits, fit.rule_bits + 0.1 * (fit.bits - fit.rule_bits)) <= tried.content_with
 
 
-def _futures(pieces: Pieces) -> tuple[Array, Array]:
-    """Return the shape of each piece, and that together with the next lexeme's and the next sign's."""
+def _separates(shapes: Array, futures: Array) -> bool:
+    """Whether a context's branches have different futures, and so are different places in the template."""
+    return _entropy(shapes, futures) < 0.3 * _entropy(shapes) - 2 * _BRANCH_BITS
+
+
+def _futures(pieces: Pieces) -> tuple[Array, Array, Array]:
+    """Return the shape of each piece, the next two signs or keywords, and all those with the next lexeme."""
     text, ends = pieces.rows.text, pieces.rows.text.ends[pieces.rows.traces]
     signs = text.mark_numbers[Mark("sign or keyword", False)]
-    rank = text.rank[signs, pieces.stops]
-    sign = np.where(rank < text.rank[signs, ends], text.select[signs, rank], ends)
-    own, following, sign = (
-        np.where(place < ends, text.shapes[text.stop[text.begin[place]] - 1], k.END)
-        for place in (pieces.rows.now, pieces.stops, sign)
-    )
-    return own, joint_key([own, following, sign])
+    ranks, last = text.rank[signs, pieces.rows.now] + np.arange(2)[:, None], text.rank[signs, ends]
+    places = np.where(ranks < last, text.select[signs, np.minimum(ranks, last)], ends)
+    places = np.vstack([pieces.rows.now, pieces.stops, places])
+    shapes = np.where(places < ends, text.shapes[text.stop[text.begin[places]] - 1], k.END)
+    return shapes[0], joint_key(list(shapes[2:])), joint_key(list(shapes))
 
 
-def _entropy(labels: Array, groups: Array) -> float:
-    """Return the bits that the labels take once their groups are known."""
+def _entropy(labels: Array, groups: Array | None = None) -> float:
+    """Return the bits that the labels take, once their groups are known."""
+    groups = np.zeros_like(labels) if groups is None else groups
     within, together = (
         np.unique(keys, return_counts=True)[1] for keys in (groups, joint_key([groups, labels]))
     )
