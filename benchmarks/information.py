@@ -76,14 +76,14 @@ def reach():
 
 
 def largest():
-    """Sizes that are exact under the default limit, and near it."""
+    """Large sizes that are exact under the default limit."""
     yield command("erm", "linear:3", 101, 11)
     yield command("erm", "linear:3", 60, 30)
     yield command("erm", "linear:4", 1000, 12)
     yield command("erm", "linear:5", 50000, 3)
     yield command("erm", "thresholds:16", 8, 300)
     yield command("erm", "thresholds:4", 2, 8, noise=0.1)
-    yield command("leaky", "linear:3", 60, 9)
+    yield command("leaky", "linear:3", 60, 8)
     yield command("gibbs", "linear:3", 60, 6)
     yield command("majority", "thresholds:4", 2, 8)
 

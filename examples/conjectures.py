@@ -7,7 +7,10 @@ largest J over the VC dimension. Growth without end would refute a conjecture. T
 """
 
 import argparse
+from functools import partial
+from itertools import product
 
+from shatterproof.classes.finite import FiniteClass
 from shatterproof.classes.standard import intervals, singletons, thresholds
 from shatterproof.dimensions.vc import vc_dimension
 from shatterproof.information import least_leak, planted_list, uniform_list
@@ -15,13 +18,11 @@ from shatterproof.report.plots import add_legend, check_figure_path, new_figure,
 from shatterproof.report.terminal import table
 
 FAMILIES = {
-    "thresholds": lambda m: (thresholds(m), uniform_list(thresholds(m))),
-    "intervals and the empty set": lambda m: (
-        intervals(m, empty=True),
-        uniform_list(intervals(m, empty=True)),
-    ),
-    "singletons": lambda m: (singletons(m), uniform_list(singletons(m))),
-    "singletons, planted": lambda m: (singletons(m), planted_list(m)),
+    "thresholds": thresholds,
+    "intervals and the empty set": partial(intervals, empty=True),
+    "all subsets": lambda points: FiniteClass(product((0, 1), repeat=points)),
+    "singletons": singletons,
+    "singletons, planted": singletons,
 }
 PANELS = {
     True: "Proper learners (singletons fail the conjecture's premise)",
@@ -31,13 +32,14 @@ PANELS = {
 
 def peak(family, points, most_examples, proper):
     """Return the largest J / d, at most 0.001 too low, and its n. The search stops once J has fallen."""
-    hypotheses, distributions = FAMILIES[family](points)
+    hypotheses = FAMILIES[family](points)
+    distributions = planted_list(points) if family.endswith("planted") else uniform_list(hypotheses)
     vc, found = vc_dimension(hypotheses).value, []
     for n in range(1, most_examples + 1):
         found.append(least_leak(hypotheses, distributions, n, proper=proper, tolerance=1e-3))
-        if n > 1 and found[-1].lower <= found[-2].lower:
+        if n > 1 and found[-1].lower <= found[-2].lower + 1e-9:
             break
-    best = max(found, key=lambda leak: leak.lower)
+    best = max(found, key=lambda leak: round(leak.lower, 9))
     return best.lower / vc, found.index(best) + 1
 
 

@@ -105,7 +105,7 @@ def test_a_classifier_on_a_real_table():
 
 
 def test_a_classifier_agrees_with_the_same_rule_on_a_finite_domain():
-    """The commonest label of five, on a large table of fair labels, is the ERM of two constants."""
+    """The commonest label of three, on a large table of fair labels, is the ERM of two constants."""
     y = np.array(["no", "yes"] * 2000)
     leak = classifier_leak(DummyClassifier(), pd.DataFrame({"x": np.zeros(4000)}), y, n=3, supersamples=80)
     exact = measure(ERM([[0], [1]]), Distribution([[0.5, 0.5]]), 3)
@@ -134,7 +134,7 @@ class Unseeded(GaussianNB):
     ("changes", "cause"),
     [
         ({"classifier": Unseeded()}, "answered differently"),
-        ({"classifier": len}, "not a scikit-learn classifier"),
+        ({"classifier": len}, "needs `fit` and `predict`"),
         ({"y": np.arange(100) / 7}, "a class for each of its rows"),
         ({"y": [0, 1]}, "a class for each of its rows"),
         ({"X": [["a"]] * 100}, "the classifier failed on 50 rows"),

@@ -49,6 +49,12 @@ def test_json_for_a_matrix_equals_plain_enumeration(cli, tmp_path):
     assert found["gap"] < min(found["bounds"].values()) == next(iter(found["bounds"].values()))
 
 
+def test_a_stray_cell_is_not_taken_for_a_label(cli, tmp_path):
+    (tmp_path / "class.csv").write_text("0,1,1\n0,0,1\n1,#DIV/0!,1\n")
+    run = cli("info", tmp_path / "class.csv", "--learner", "erm", "--examples", 2)
+    assert run.status == 2 and "#DIV/0!" in run.err
+
+
 def test_text_lists_the_bounds_tightest_first(cli):
     arguments = *ERM_ON_THRESHOLDS, "--examples", 5, "--target", 3
     text, names = cli(*arguments).out, list(cli(*arguments, "--json").json["bounds"])

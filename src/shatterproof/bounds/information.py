@@ -24,7 +24,7 @@ def raised(bound: float) -> float:
 
 
 def xu_raginsky(*, information: float, n: int, sigma: float = 0.5, absolute: bool = False) -> float:
-    """Bound |E gap| by ``sqrt(2 sigma^2 I / n)``, or if `absolute` E |gap|, with I + ln 2 for I.
+    """Bound ``|E gap|`` by ``sqrt(2 sigma^2 I / n)``, or if `absolute` ``E |gap|``, with I + ln 2 for I.
 
     Each hypothesis's loss must be sigma-subgaussian, as a loss in [a, b] is for sigma = (b - a) / 2. I is
     I(S; W), or Russo and Zou's smaller I(Lambda; W), where Lambda lists every hypothesis's training error.
@@ -42,7 +42,7 @@ def xu_raginsky(*, information: float, n: int, sigma: float = 0.5, absolute: boo
 
 
 def bassily(*, information: float, n: int, delta: float = 0.05) -> float:
-    """Bound |gap| with probability at least ``1 - delta``, for a loss in [0, 1].
+    """Bound ``|gap|`` with probability at least ``1 - delta``, for a loss in [0, 1].
 
     Solves ``(I + ln 2) / (2 n eps^2 - ln 2) = delta``, so confidence costs 1 / delta, not its logarithm.
 
@@ -59,7 +59,7 @@ def bassily(*, information: float, n: int, delta: float = 0.05) -> float:
 
 
 def cmi_gap(*, cmi: float, n: int) -> float:
-    """Bound |E gap| by ``sqrt(2 CMI / n)``, for a loss in [0, 1]. Evaluated CMI may stand for CMI.
+    """Bound ``|E gap|`` by ``sqrt(2 CMI / n)``, for a loss in [0, 1]. Evaluated CMI may stand for CMI.
 
     References
     ----------
@@ -72,9 +72,9 @@ def cmi_gap(*, cmi: float, n: int) -> float:
 
 
 def cmi_gap_any_loss(*, cmi: float, n: int, mean_square_spread: float) -> float:
-    """Bound |E gap| by ``sqrt(2 CMI E[Delta^2] / n)``, for any loss.
+    """Bound ``|E gap|`` by ``sqrt(2 CMI E[Delta^2] / n)``, for any loss.
 
-    Delta(z, z') is at least |loss(w, z) - loss(w, z')| for every w, and z and z' are independent examples.
+    Delta(z, z') is at least ``|loss(w, z) - loss(w, z')|`` for every w, and z and z' are independent.
     """
     spread = check_size("mean_square_spread", mean_square_spread)
     return raised(sqrt(2 * check_size("cmi", cmi) * spread / check_count("n", n, least=1)))

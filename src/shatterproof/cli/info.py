@@ -39,7 +39,7 @@ def info(
     Parameters
     ----------
     matrix
-        A class as a table or .npy file: a hypothesis a row, a point a column.
+        A class with two labels, as a table or .npy file: a hypothesis a row, a point a column.
     learner
         erm (the first row with fewest errors), leaky, gibbs, threshold, storing; the compression schemes
         littlestone, max-margin, vote-compression; the PAC learners majority, hanneke, bagging, projection.
@@ -84,6 +84,7 @@ def info(
         from shatterproof.io.matrices import read_matrix
 
         hypotheses = read_matrix(matrix, header=header, encoding=encoding, sheet=sheet)
+        hypotheses.require_binary("info")  # a stray cell would otherwise pass for a third label
     elif matrix is None and named is not None:
         hypotheses = named_class(named)
     else:

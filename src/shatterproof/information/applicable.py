@@ -15,7 +15,7 @@ from shatterproof.information.chains import Chain, chain_of
 from shatterproof.information.distribution import Floats, Integers
 from shatterproof.information.learners import ERM
 from shatterproof.information.measures import Figure, Measures, value_of
-from shatterproof.information.table import Table
+from shatterproof.information.table import MAX_CELLS, Table
 from shatterproof.results import Estimate
 
 Bounded: TypeAlias = Literal["gap", "absolute_gap", "gap_quantile"]
@@ -100,6 +100,8 @@ class _Formulas:
     def erm_vc(self) -> float:
         if type(self.learner) is not ERM or not self.learner.hypotheses.is_binary:
             raise _DoesNotApply("the learner is not an ERM with a fixed order on a binary class")
+        if self._root(information.cmi_of_erm(vc=1, n=self.n)) == 1:
+            return 1.0  # with no search for the dimension
         return self._root(information.cmi_of_erm(vc=self.learner.vc_at_most, n=self.n))
 
     def compression(self) -> float:
@@ -136,7 +138,10 @@ class _Formulas:
         return chain_of(_largest_differences(self._table().losses))
 
     def _chained(self, levels: Integers) -> float:
-        nats = [self._table().mutual_information(cells) + self._padding for cells in levels]
+        table = self._table()
+        if not table.laws.deterministic and len(table.laws) * len(table.losses) > MAX_CELLS:
+            raise _DoesNotApply("there are too many samples and answers to group")
+        nats = [table.mutual_information(cells) + self._padding for cells in levels]
         return chaining.chained_information(nats, first_level=self._chain.first_level) / sqrt(self.n)
 
     def _root(self, cmi: float) -> float:

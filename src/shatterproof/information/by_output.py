@@ -61,7 +61,23 @@ class _Parts:
 
 
 class _OutOfRoom(Exception):
-    """Too few parts were equal for the rest to fit in memory."""
+    """Too few parts were equal for the rest to fit in the memory or the steps allowed."""
+
+
+@dataclass(slots=True)
+class _Meter:
+    """Counts the work really done, since how many parts will merge is not known beforehand."""
+
+    steps_left: float
+    bar: Any
+
+    def spend(self, states: int, parts: int, itemsize: int) -> None:
+        """Account for one more pair in so many parts, before their counts are made."""
+        steps = parts * (50 + states * (1 + itemsize))
+        self.steps_left -= steps
+        self.bar.update(steps)
+        if self.steps_left < 0 or states * parts * itemsize > 8 * MAX_CELLS:
+            raise _OutOfRoom
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +87,7 @@ class Plan:
     table: Table
     terms: list[_Term]
     halvings: float
+    max_steps: float
 
     @property
     def steps(self) -> float:
@@ -78,12 +95,14 @@ class Plan:
         return sum(term.steps for term in self.terms)
 
     def run(self) -> Conditional | None:
-        """Return the CMI, with the evaluated CMI where it is provably equal; None if memory would run out."""
+        """Return the CMI, with the evaluated CMI where it is provably equal; None if too few parts merged."""
         cmi, space = self.halvings, self.table.space
-        with progress_bar("exact CMI", self.steps, "step") as bar:
+        with progress_bar("exact CMI") as bar:
+            bar.unit_scale = True
+            meter = _Meter(self.max_steps, bar)
             for term in self.terms:
                 try:
-                    cmi += term.copies * _mean_entropy_term(term, space.n, space.symmetry, bar)
+                    cmi += term.copies * _mean_entropy_term(term, space.n, space.symmetry, meter)
                 except _OutOfRoom:
                     return None
         return Conditional(cmi, cmi if _losses_tell_outputs_apart(self.table) else None)
@@ -113,7 +132,7 @@ def plan(table: Table, max_steps: float) -> Plan | None:
             if (steps := steps + cost) > max_steps:
                 return None
         terms[key].copies += 1
-    return Plan(table, list(terms.values()), float(halvings))
+    return Plan(table, list(terms.values()), float(halvings), max_steps)
 
 
 def _merged_examples(gives_output: NDArray[np.bool_], chances: Floats) -> tuple[Integers, Floats, float]:
@@ -133,10 +152,10 @@ def _steps(examples: int, n: int, symmetry: Symmetry) -> float:
     values = count_walk(examples, n, symmetry, n - 1)[1]
     calls = examples * (examples + 3) / 2 * n
     each = 0.12 + (20 if symmetry == "subset" else 60) / max(examples, 3) ** 3
-    return values * each * (1 if symmetry == "subset" else 4) + 60_000 * calls
+    return values * each * (1 if symmetry == "subset" else 10) + 60_000 * calls
 
 
-def _mean_entropy_term(term: _Term, n: int, symmetry: Symmetry, bar: Any) -> float:
+def _mean_entropy_term(term: _Term, n: int, symmetry: Symmetry, meter: _Meter) -> float:
     """Return E[-q ln q], leaving out the halvings. ``lacking[r]`` holds the parts that lack r pairs."""
     examples = len(term.chances)
     whole = np.min_scalar_type(2**n) if n < 32 else np.float64
@@ -146,24 +165,24 @@ def _mean_entropy_term(term: _Term, n: int, symmetry: Symmetry, bar: Any) -> flo
         space = _space(a + 1, n, symmetry)
         for b in reversed(range(a + 1)):
             chance = term.chances[a] * (term.chances[a] + term.ruled_out if a == b else 2 * term.chances[b])
-            total += _place_pairs(lacking, space, a, b, chance)
+            total += _place_pairs(lacking, space, a, b, chance, meter)
         if a:
             for pairs, parts in lacking.items():
                 lacking[pairs] = _Parts(
                     parts.counts[space.without_last_example(pairs)], parts.chances
                 ).merged()
-        bar.update(term.steps / examples)
     return total
 
 
-def _place_pairs(lacking: dict[int, _Parts], space: SampleSpace, a: int, b: int, chance: float) -> float:
+def _place_pairs(
+    lacking: dict[int, _Parts], space: SampleSpace, a: int, b: int, chance: float, meter: _Meter
+) -> float:
     """Add every number of pairs (a, b) to every part. Return the sum over the supersamples completed."""
     counts, chances = lacking[space.n].counts, lacking[space.n].chances
     placed = np.zeros(len(chances))
     for pairs in reversed(range(space.n)):
         moves = space.moves(pairs)
-        if len(moves) * len(chances) > 8 * MAX_CELLS / counts.itemsize:
-            raise _OutOfRoom
+        meter.spend(len(moves), len(chances), counts.itemsize)
         counts, placed = counts[moves[:, a]] + counts[moves[:, b]], placed + 1
         chances = chances * (chance * (pairs + 1) / placed)  # builds the multinomial coefficient
         if pairs in lacking:

@@ -21,6 +21,8 @@ from shatterproof.information.estimates import (
     seeded,
 )
 from shatterproof.information.laws import Laws, entropy
+from shatterproof.learners.base import clone
+from shatterproof.learners.fresh import seeded_copy, unfitted_copy
 from shatterproof.progress import progress_bar
 from shatterproof.results import Estimate
 
@@ -87,7 +89,7 @@ def classifier_leak(
     if check_count("selectors", selectors, least=2, most=MAX_SELECTOR_BITS // n) % 2:
         raise InputError(f"selectors={selectors} must be even: each comes with its opposite.")
     rng, exhaustive = seeded(seed), n < selectors.bit_length()
-    template = _fixed(classifier, int(rng.integers(2**31)))
+    template = seeded_copy(unfitted_copy(classifier), int(rng.integers(2**31)))
     evaluated, pairwise, gaps = [], [], []
     with progress_bar("fitting", supersamples, "supersample") as bar, Parallel(n_jobs) as parallel:
         for done in range(supersamples):
@@ -126,19 +128,8 @@ def _checked_table(X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
     return X, y
 
 
-def _fixed(classifier: Any, seed: int) -> Any:
-    from sklearn.base import clone
-
-    if not all(hasattr(classifier, method) for method in ("fit", "predict", "get_params")):
-        raise InputError(f"{classifier!r:.60} is not a scikit-learn classifier.")
-    template = clone(classifier)
-    unset = [k for k, value in template.get_params().items() if k.endswith("random_state") and value is None]
-    return template.set_params(**dict.fromkeys(unset, seed))
-
-
 def _mistakes(template: Any, X: Any, y: NDArray[Any], pairs: Integers, bits: Integers) -> NDArray[np.bool_]:
     """Train on the selected row of each pair, and mark the mistakes on both rows of every pair."""
-    from sklearn.base import clone
     from sklearn.utils import _safe_indexing
 
     rows = pairs[np.arange(len(pairs)), bits]

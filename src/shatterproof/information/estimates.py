@@ -10,7 +10,14 @@ from numpy.typing import ArrayLike
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.errors import InputError
-from shatterproof.information.distribution import Distribution, Floats, Integers, Loss, checked_numbers
+from shatterproof.information.distribution import (
+    Distribution,
+    Floats,
+    Integers,
+    Loss,
+    checked_labels,
+    checked_numbers,
+)
 from shatterproof.information.functions import as_learner
 from shatterproof.information.laws import Laws, number_rows
 from shatterproof.information.learners import Learner
@@ -174,15 +181,11 @@ def supersample_cmi(learner: Learner | Callable[..., Any], points: ArrayLike, la
     >>> round(supersample_cmi(Threshold(4), [[0, 3], [1, 2]], [[1, 1], [1, 1]]), 6)
     1.039721
     """
-    learner, pairs = (
-        as_learner(learner),
-        [checked_numbers(half, "a supersample") for half in (points, labels)],
-    )
-    if pairs[0].shape != pairs[1].shape or pairs[0].shape[1:] != (2,):
+    learner, xs, ys = as_learner(learner), checked_numbers(points, "points"), checked_labels(labels, "labels")
+    if xs.shape != ys.shape or xs.shape[1:] != (2,):
         raise InputError("a supersample's points and labels must both have the shape (n, 2).")
-    n = check_count("the number of pairs", len(pairs[0]), most=20)
-    columns = 2**31 if learner.rows is None else learner.rows.shape[1]
-    if any((half < 0).any() or (half % 1).any() for half in pairs) or pairs[0].max() >= columns:
-        raise InputError("a supersample's points and labels must be the learner's, numbered from 0.")
-    halves = [half.astype(np.intp)[np.arange(n), all_selectors(n)] for half in pairs]
+    n = check_count("the number of pairs", len(xs), most=20)
+    if (xs % 1).any() or not 0 <= xs.min() <= xs.max() < (learner.points or 2**31):
+        raise InputError("a supersample's points must be the learner's, numbered from 0.")
+    halves = [half.astype(np.intp)[np.arange(n), all_selectors(n)] for half in (xs, ys)]
     return Plugin.of(learner.in_batches(*halves)).value

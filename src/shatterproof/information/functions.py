@@ -59,7 +59,9 @@ class FunctionLearner(Learner):
         if depends_on not in SYMMETRIES:
             raise unknown_name("symmetry", str(depends_on), SYMMETRIES)
         self.function, self.depends_on, self.randomised = function, depends_on, randomised
-        self.rows = None if hypotheses is None else distinct_rows(as_class(hypotheses))
+        if hypotheses is not None:
+            self.rows = distinct_rows(as_class(hypotheses))
+            self.points = self.rows.shape[1]
 
     def steps(self, n: int) -> float:
         return 20_000 + 200 * n

@@ -22,6 +22,8 @@ class Learner(ABC):
 
     Attributes
     ----------
+    points
+        How many points the learner labels; None if that is not known.
     rows
         The distinct labellings of the learner's class, in their order; None if it has no class.
     proper
@@ -32,6 +34,7 @@ class Learner(ABC):
         Whether, on a sample that the scheme fits, dropping examples that were not kept changes nothing.
     """
 
+    points: int | None = None
     rows: Integers | None = None
     proper = False
     randomised = False
@@ -56,9 +59,9 @@ class Learner(ABC):
 
     def check(self, distribution: Distribution, n: int) -> None:
         """Refuse a distribution that the learner cannot take, before any long work."""
-        if self.rows is not None and self.rows.shape[1] != distribution.shape[0]:
+        if self.points not in (None, distribution.shape[0]):
             raise InputError(
-                f"the learner is for {self.rows.shape[1]:,} points, but the distribution is on "
+                f"the learner is for {self.points:,} points, but the distribution is on "
                 f"{distribution.shape[0]:,}."
             )
 
@@ -90,6 +93,7 @@ class ClassLearner(Learner):
     def __init__(self, hypotheses: FiniteClass | ArrayLike) -> None:
         self.hypotheses = as_class(hypotheses)
         self.rows = distinct_rows(self.hypotheses)
+        self.points = self.rows.shape[1]
         self._firsts = first_of_each_row(self.hypotheses.matrix)
 
     def steps(self, n: int) -> float:
@@ -196,6 +200,8 @@ class Threshold(ClassLearner):
 class Storing(Learner):
     """Learns nothing: answers with the largest label seen at each point, and 0 at the points not seen."""
 
+    points: int
+
     def __init__(self, points: int) -> None:
         self.points = check_count("points", points, least=1, most=10**6)
 
@@ -209,9 +215,6 @@ class Storing(Learner):
 
     def symmetry(self, distribution: Distribution) -> Symmetry:
         return "subset"
-
-    def check(self, distribution: Distribution, n: int) -> None:
-        check_count("the distribution's points", distribution.shape[0], least=self.points, most=self.points)
 
 
 def as_class(hypotheses: FiniteClass | ArrayLike) -> FiniteClass:

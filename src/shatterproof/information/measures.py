@@ -237,10 +237,9 @@ def _sampled_cmi(
 def _affordable_draws(learner: Learner, distribution: Distribution, n: int, max_steps: float) -> int:
     """How many samples an estimate runs the learner on: 2^17, or fewer if they are slow or large."""
     each = learner.steps(n) + 10 * len(distribution)
-    room = min(
-        MAX_CELLS / 3 / learner.width(), 10 * MAX_CELLS / (1 if learner.proper else distribution.shape[0])
-    )
-    if _FEWEST_DRAWS * each > max(max_steps, MAX_STEPS) or room < _FEWEST_DRAWS:
+    room = min(MAX_CELLS / learner.width(), 10 * MAX_CELLS / (1 if learner.proper else distribution.shape[0]))
+    too_large = room < _FEWEST_DRAWS or learner.width() * len(distribution) > MAX_CELLS
+    if too_large or _FEWEST_DRAWS * each > max(max_steps, MAX_STEPS):
         raise InputError(
             f"even an estimate is past the limit: it would run this learner on at least {_FEWEST_DRAWS} "
             f"samples of {n:,} examples. Take fewer examples or a smaller class."

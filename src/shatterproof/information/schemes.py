@@ -27,7 +27,7 @@ class _OnTexts(Learner):
     """A learner of a generator from a set of (text, bit) pairs."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self.texts = list(texts)
+        self.texts, self.points = list(texts), len(texts)
 
     @abstractmethod
     def _answer(self, pairs: list[Pair]) -> list[int]:
@@ -55,10 +55,10 @@ class _OnTexts(Learner):
         return "subset"
 
     def check(self, distribution: Distribution, n: int) -> None:
-        if distribution.shape != (len(self.texts), 2):
+        super().check(distribution, n)
+        if distribution.labels.max() > 1:
             raise InputError(
-                f"this scheme is for {len(self.texts):,} points and two labels, but the distribution has the "
-                f"shape {distribution.shape}."
+                "a compression scheme takes only two labels, but the distribution draws a third."
             )
 
 

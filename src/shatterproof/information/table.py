@@ -36,8 +36,9 @@ def table_steps(learner: Learner, distribution: Distribution, n: int) -> float:
     examples, symmetry = len(distribution), learner.symmetry(distribution)
     samples = count_samples(examples, n, symmetry)
     points = distribution.shape[0]
-    outputs = min(samples * learner.width(), 2.0 ** min(points, 100))
-    if not learner.proper and outputs * points > MAX_CELLS:
+    rows = 0 if learner.rows is None else len(learner.rows)
+    others = 0 if learner.proper else min(samples * learner.width(), 2.0 ** min(points, 100))
+    if (rows + others) * max(points, examples) > MAX_CELLS:
         return ENORMOUS
     drawn = min(n, examples) if symmetry == "subset" else n
     return space_steps(examples, n, symmetry, learner.width()) + samples * learner.steps(drawn)
