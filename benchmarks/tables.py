@@ -19,6 +19,11 @@ from benchmarks.harness import SHARED, best_time, print_table, run_process
 from shatterproof.io.table_source import TableSource
 
 SEEDS = range(5)
+BY_HAND = """
+import sys, pandas, scipy.special
+right = pandas.read_csv(sys.argv[1])["ok"]
+print(scipy.special.betaincinv((~right).sum() + 1, right.sum(), 0.95))
+"""
 PUBLISHED = {
     "mushroom": ("mushroom.data", TableSource(target="1", header=False)),
     "bank marketing": ("bank_marketing.csv", TableSource(target="y")),
@@ -147,6 +152,10 @@ def scale():
             ]
 
         print_table(["input", "options", "seconds", "peak MB", "bound"], (row(*run) for run in runs))
+        seconds, megabytes, _ = run_process("-c", BY_HAND, Path(folder, "log.csv"))
+        print(
+            f"\nThe first log by hand, with pandas and SciPy and no checks: {seconds:.3g} s, {megabytes:.0f} MB"
+        )
 
 
 if __name__ == "__main__":

@@ -73,6 +73,7 @@ def test_cells_and_lines_survive_a_round_trip(rows, separator):
         (",,\n,,\n", "no rows"),
         ("", "empty"),
         ('{"a":1}\n\n{"a":\n', "line 3: this is not JSON"),
+        ('{"a":1}\n{}\n{"a":"\\ud800"}\n', "line 3: .* surrogate"),
         ('{"a":1}\n[2]\n', "line 2: this record is not a JSON object"),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "git lfs pull"),
         (b"a,b\n\xe9,1\n", "line 2: .*--encoding"),

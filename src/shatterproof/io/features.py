@@ -76,7 +76,7 @@ def check_leaks(frame: pd.DataFrame, labels: Coded, wanted: Sequence[str]) -> It
                 f"The column {name!r} is the target under other names. Unless it is known before the label "
                 f"is, leave it out with --ignore {name!r}."
             )
-        elif column.dtype == float and column.max() - column.min() == len(frame) - 1 and column.is_unique:
+        elif column.dtype == float and column.max() == column.min() + len(frame) - 1 and column.is_unique:
             yield (
                 f"The column {name!r} counts the rows, which independent draws do not. If the file is sorted "
                 f"it gives the label away: leave it out with --ignore {name!r}."

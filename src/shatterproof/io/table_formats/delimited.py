@@ -25,6 +25,7 @@ _Record = tuple[int, int, list[str]]  # first line, last line, cells
 
 def load_delimited(store: Store, line_count: int, header: bool, separator: str | None) -> Loaded:
     """Load the text in the store's scratch file."""
+    separator = "\t" if separator in ("\\t", "tab") else separator
     if separator is not None and (len(separator.encode()) != 1 or separator in '"\n'):
         raise InputError(f"the separator must be one character, such as ';', not {separator!r}.")
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_ROW))

@@ -58,6 +58,7 @@ def _json_paths(store: Store, records: str) -> list[_Path]:
     first = store.database.execute(f"SELECT json_structure(json) FROM {records} LIMIT 1").fetchall()
     distinct = store.database.execute(f"SELECT DISTINCT json_structure(json) FROM {records}").fetchall()
     shapes = [json.loads(shape) for (shape,) in [*first, *sorted(distinct)]]
+    shapes = [shape for shape in shapes if shape != "JSON"]  # DuckDB's word for an empty object
     if not all(isinstance(shape, dict) for shape in shapes):
         raise duckdb.InvalidInputException("a record is not an object")
     return list(dict.fromkeys(path for shape in shapes for path in _json_leaves((), shape)))
@@ -92,6 +93,9 @@ def _json_error(store: Store, is_array: bool, complaint: str) -> InputError:
     for number, text in [(1, store.scratch.read_bytes())] if is_array else _filled_lines(store):
         try:
             record = json.loads(text)
+            json.dumps(record, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            return InputError("a text holds half of a surrogate pair.", file=store.name, line=number)
         except json.JSONDecodeError as error:
             cause = f"this is not JSON ({error.msg.lower()}). A table has one whole object on each line."
             return InputError(cause, file=store.name, line=error.lineno if is_array else number)
