@@ -17,7 +17,7 @@ from shatterproof.experiments.engine import Batch, Done, Engine, Work, run_batch
 try:
     import cloudpickle  # type: ignore[import-untyped]
     import distributed
-    from distributed.comm import get_address_host_port
+    from distributed.comm.addressing import get_address_host_port
 except ImportError:
     raise InputError("a scheduler needs Dask: pip install 'shatterproof[dask]'.") from None
 
