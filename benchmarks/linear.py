@@ -4,6 +4,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from hashlib import sha256
 from itertools import product
 
 import numpy as np
@@ -94,6 +95,17 @@ def growth() -> None:
     print_table(["window", "T", *headers], rows())
 
 
+def digest() -> None:
+    """Print a hash of some fits, clean and corrupt. It is the same under ``NUMBA_CPU_NAME=generic``."""
+    states = []
+    for window, steps, traces in [(5, 3, 50), (16, 256, 4000), (37, 100, 1000), (130, 16, 3000)]:
+        prompts, chains = workload(window, steps, traces)
+        for _ in range(2):
+            states.append(LinearAutoregressor(window).fit(prompts, chains).to_state())
+            chains[::37, 2] ^= 1
+    print(sha256(repr(states).encode()).hexdigest())
+
+
 def _recurrence(rule: Callable[[Bits], Bits], window: int, steps: int) -> Traces:
     bits = np.random.default_rng(0).integers(0, 2, (2000, window + steps), np.uint8)
     for t in range(steps):
@@ -139,8 +151,9 @@ def estimators() -> None:
 
 PARTS = {
     "short": lambda: against_peers(16, 21, 47, 64),
-    "long": lambda: against_peers(255, 256),
+    "long": lambda: against_peers(201, 256),
     "growth": growth,
+    "digest": digest,
     "estimators": estimators,
 }
 

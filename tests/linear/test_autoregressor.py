@@ -8,7 +8,14 @@ from scipy.optimize import linprog, nnls
 import shatterproof as sp
 from benchmarks.linear import long_orbit_teacher, workload
 from shatterproof.compression.margin import Separator, Undecided
-from shatterproof.learners.linear import LinearAutoregressor, autoregressor, diagnose, require_bits
+from shatterproof.learners.linear import (
+    LinearAutoregressor,
+    autoregressor,
+    diagnose,
+    packed,
+    require_bits,
+    windows,
+)
 from tests.linear.oracle import bits, first_difference, inflate, row_of, run
 
 
@@ -121,6 +128,18 @@ def test_generation_and_mistakes_agree_with_exact_arithmetic(size):
         assert model.first_mistakes(prompts, chains).tolist() == expected
 
 
+def test_loops_that_return_to_python_in_mid_trace_lose_nothing(monkeypatch):
+    prompts, chains = workload(20, 75, 300)
+    whole = LinearAutoregressor(20).fit(prompts, chains)
+    monkeypatch.setattr(packed, "TOKENS_PER_CALL", 21)
+    monkeypatch.setattr(windows, "TOKENS_PER_CALL", 21)
+    model = LinearAutoregressor(20).fit(prompts, chains)
+    assert model.separator_ == whole.separator_
+    assert (model.predict(prompts) == chains).all()
+    chains[np.arange(300), np.arange(300) % 75] ^= 1
+    assert (model.first_mistakes(prompts, chains) == np.arange(300) % 75).all()
+
+
 def test_a_prompt_with_a_third_symbol_is_refused_by_predict_and_counted_as_wrong():
     model = having([1, -1])
     assert model.first_mistakes(["21", "1", "1=", "1=1"], ["1", "1", "1", "1"]).tolist() == [0, -1, -1, 0]
@@ -167,7 +186,7 @@ def test_noise_has_no_culprit():
 
 
 def test_a_fit_that_runs_out_of_work_claims_nothing(monkeypatch):
-    monkeypatch.setattr(autoregressor, "separate", lambda windows: Undecided(Separator((0, 1), 1)))
+    monkeypatch.setattr(autoregressor, "separate", lambda _: Undecided(Separator((0, 1), 1)))
     result = sp.certify(LinearAutoregressor(1), ["0", "1", "1"] * 5, ["1"] * 15, seed=0)
     assert "limit of work" in result.why_not_learned
     assert {rung.method for rung in result.certificate.candidates} == {"holdout"}

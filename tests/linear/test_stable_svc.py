@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_iris
@@ -7,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import shatterproof as sp
+from shatterproof.learners import stable_svc
 from shatterproof.learners.stable_svc import StableSVC
 
 
@@ -48,6 +51,13 @@ def test_rows_that_cannot_be_separated_get_a_soft_margin_and_no_stable_rung():
     result = sp.certify(StableSVC(), X, y, seed=0)
     assert {rung.method for rung in result.certificate.candidates} == {"holdout"}
     assert result.certificate.error_at_most < 0.2
+
+
+def test_a_margin_too_costly_to_confirm_is_kept_without_a_kernel(monkeypatch):
+    monkeypatch.setattr(stable_svc, "minimum_norm", partial(stable_svc.minimum_norm, budget=0))
+    model = StableSVC().fit([[0], [1], [3], [9]], [0, 0, 1, 1])
+    assert model.kernel_ is None
+    assert (model.coef_.item(), model.intercept_.item()) == pytest.approx((1, -2))
 
 
 def test_the_stable_certificate_covers_the_true_error():

@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from shatterproof.compression.margin import MAX_COLUMNS, Optimum, minimum_norm
+from shatterproof.compression.margin import MAX_COLUMNS, Optimum, Refutation, minimum_norm
 from shatterproof.compression.margin.outcomes import Floats
 from shatterproof.errors import InputError
 from shatterproof.traces import Indices, Mask
@@ -25,7 +25,8 @@ class StableSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     It minimises ``|coef|^2 + intercept^2``, confirms the optimum in exact arithmetic and rounds it, so
     the same floats come from any subset of the rows that holds the kernel. Where it finds no hard
-    margin it fits a soft one. More than two classes vote in pairs. Neither case has a kernel.
+    margin it fits a soft one. More than two classes vote in pairs. Neither case has a kernel, nor
+    has a hard margin that rests on too many rows to confirm.
 
     Parameters
     ----------
@@ -72,7 +73,7 @@ class StableSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             members = np.flatnonzero((codes == earlier) | (codes == later))
             vector, kernel = _hard_margin(points[members], codes[members] == later)
             vectors.append(
-                vector if kernel is not None else self._soft_margin(points[members], codes[members])
+                vector if vector is not None else self._soft_margin(points[members], codes[members])
             )
         stacked = np.reshape(vectors, (len(vectors), points.shape[1] + 1))
         self.coef_, self.intercept_ = stacked[:, :-1], stacked[:, -1]
@@ -112,16 +113,19 @@ class StableSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def _hard_margin(points: Floats, positive: Mask) -> tuple[Floats, Indices | None]:
-    """Return the weights and then the intercept, with their kernel; None if they are of no use."""
+def _hard_margin(points: Floats, positive: Mask) -> tuple[Floats | None, Indices | None]:
+    """Return the weights and then the intercept if they separate, and a kernel if they were confirmed."""
     rows = np.column_stack([points, np.ones(len(points))])
     rows[~positive] *= -1
     outcome = minimum_norm(rows, refute=False)
-    if not isinstance(outcome, Optimum):
-        return np.zeros(0), None
-    vector, kernel = outcome.separator.as_floats(), outcome.support
+    if isinstance(outcome, Refutation):
+        return None, None
+    vector = (outcome.separator if isinstance(outcome, Optimum) else outcome.guess).as_floats()
     if not (rows @ vector > 0).all():
+        return None, None
+    if not isinstance(outcome, Optimum):
         return vector, None
+    kernel = outcome.support
     # The kernel must also name both classes. A full support has both: rows of one class that fix every
     # weight would make the score constant.
     if len(set(positive[kernel])) == 1:
