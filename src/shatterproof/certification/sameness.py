@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import chain
 from numbers import Real
 from types import BuiltinFunctionType, FunctionType
@@ -59,5 +60,7 @@ def _parts(value: Any) -> Iterator[Any]:
         return chain.from_iterable((key, value[key]) for key in sorted(kept, key=str))
     if isinstance(value, list | tuple | Iterator):
         return iter(value)
+    if isinstance(value, partial):  # its empty attributes are None or {} as it happens
+        return iter([value.func, value.args, value.keywords])
     recipe = value.__reduce_ex__(4)
     return iter([recipe] if isinstance(recipe, str) else recipe)
