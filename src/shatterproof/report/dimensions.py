@@ -12,7 +12,7 @@ BOUND_NAMES = {"vc": "vc", "atdim": "vc and atdim", "littlestone": "littlestone"
 _WITNESS_WIDTH = 48
 _WITNESSES = {
     "vc": "shattered points",
-    "dual_vc": "shattered rows, from 0",
+    "dual_vc": "shattered hypotheses",
     "littlestone": "tree, level by level",
     "natarajan": "points with two labels",
     "star": "star",
