@@ -1,12 +1,14 @@
 """The `shatterproof` program. A command's module is imported only when that command is used."""
 
+import errno
+import io
 import os
 import sys
 from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from shatterproof.cli.common import ANSWER_IS_NO, ARGUMENTS, BAD_INPUT, DONE, INTERRUPTED, warn
+from shatterproof.cli.common import ARGUMENTS, BAD_INPUT, CLOSED_PIPE, DONE, INTERRUPTED, warn
 from shatterproof.errors import ShatterproofError
 
 COMMANDS = {
@@ -37,6 +39,8 @@ for place, (name, summary) in enumerate(COMMANDS.items()):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. A command returns its status, or None when done."""
     ARGUMENTS.set(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack some of a user's characters
     try:
         status = app(ARGUMENTS.get(), exit_on_error=False, print_error=False)
         sys.stdout.flush()
@@ -46,7 +50,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         warn("shatterproof: interrupted.")
         return INTERRUPTED
-    except BrokenPipeError:  # the reader has left, as `head` does; silence Python's last flush too
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return ANSWER_IS_NO
+    except MemoryError:
+        warn("shatterproof: there is not enough memory for this input.")
+        return BAD_INPUT
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too
+        if error.errno == errno.EPIPE:  # the reader has left, as `head` does
+            return CLOSED_PIPE
+        warn(f"shatterproof: the output cannot be written: {error.strerror}.")
+        return BAD_INPUT
     return status or DONE

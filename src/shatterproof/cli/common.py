@@ -12,7 +12,7 @@ from shatterproof.errors import InputError
 from shatterproof.report.terminal import harmless
 from shatterproof.results import Certificate, round_up
 
-DONE, ANSWER_IS_NO, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+DONE, ANSWER_IS_NO, BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 0, 1, 2, 130, 141
 
 ARGUMENTS = ContextVar[Sequence[str]]("ARGUMENTS")  # of the command that is running
 
