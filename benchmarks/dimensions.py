@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
+import timeitfrom functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -26,7 +26,7 @@ from shatterproof.dimensions.registry import DIMENSIONS
 from shatterproof.dimensions.vc import vc_dimension
 
 CAP = 20  # seconds for the stand-in
-MEASURES = DIMENSIONS | {"growth": lambda hypotheses, time_limit: growth_function(hypotheses, 8, time_limit)}
+MEASURES = DIMENSIONS | {"growth": lambda hypotheses, m=8, *, time_limit: growth_function(hypotheses, m, time_limit)}
 
 
 def random_class(rows, points, labels=2, seed=0):
@@ -152,37 +152,39 @@ def compare_vc(inputs):
 
 def compare_plain():
     def row(name, label, matrix, *arguments):
-        hypotheses, start = FiniteClass(matrix), time.perf_counter()
+        hypotheses, start = FiniteClass(matrix), time.process_time()
         expected = getattr(plain_searches, "natarajan" if name == "dual_vc" else name)(
             matrix.T if name == "dual_vc" else matrix, *arguments
         )
-        plain = time.perf_counter() - start
-        assert MEASURES[name](hypotheses, None).value == expected
-        ours = warm_time(lambda: MEASURES[name](hypotheses, None))
+        plain = time.process_time() - start
+        measure = partial(MEASURES[name], hypotheses, *arguments, time_limit=None)
+        assert measure().value == expected
+        ours = min(timeit.repeat(measure, timer=time.process_time, number=1))
         return name, label, expected, ours, plain, round(plain / ours)
 
     cases = [
-        ("dual_vc", "random 40 by 100", random_class(40, 100)),
-        ("littlestone", "random 150 by 14", random_class(150, 14)),
+        ("dual_vc", "random 32 by 100", random_class(32, 100)),
+        ("littlestone", "random 200 by 15", random_class(200, 15)),
         ("littlestone", "linear:4", linear(4).matrix),
         ("natarajan", "random 300 by 16, 3 labels", random_class(300, 16, labels=3)),
-        ("star", "random 60 by 16", random_class(60, 16)),
-        ("hollow_star", "random 60 by 16", random_class(60, 16)),
+        ("star", "random 80 by 18", random_class(80, 18)),
+        ("hollow_star", "random 80 by 18", random_class(80, 18)),
         ("growth", "random 200 by 20, m = 8", random_class(200, 20), 8),
+        ("growth", "random 2000 by 17, m = 11", random_class(2000, 17), 11),
     ]
     print_table(
-        ["dimension", "class", "value", "s", "plain Python, s", "ratio"], (row(*case) for case in cases)
+        ["dimension", "class", "value", "CPU s", "plain Python, CPU s", "ratio"], (row(*case) for case in cases)
     )
 
 
 REACH = {
     "linear": [("littlestone", linear, 4), ("vc", linear, 5), ("littlestone", linear, 5)],
-    "vc": [("vc", 2000, 64)],
+    "vc": [("vc", 2000, 64), ("vc", 2000, 74)],
     "dual_vc": [("dual_vc", 64, 2000)],
     "littlestone": [("littlestone", 1_000_000, 64)],
     "natarajan": [("natarajan", 2000, 40)],
-    "star": [("star", 300, 40)],
-    "hollow_star": [("hollow_star", 300, 40)],
+    "star": [("star", 200, 50)],
+    "hollow_star": [("hollow_star", 200, 56)],
     "growth": [("growth", 300, 48)],
 }
 
@@ -193,14 +195,14 @@ def reach(groups):
     def row(name, kind, size):
         labels = 3 if name == "natarajan" else 2
         hypotheses = linear(size) if kind is linear else FiniteClass(random_class(kind, size, labels))
-        MEASURES[name](FiniteClass(random_class(40, 12, labels)), None)
-        start = time.perf_counter()
-        result = MEASURES[name](hypotheses, 60)
+        MEASURES[name](FiniteClass(random_class(40, 12, labels)), time_limit=None)
+        start = time.process_time()
+        result = MEASURES[name](hypotheses, time_limit=None)
         label = f"linear:{size}" if kind is linear else f"random {kind:,} by {size:,}"
-        return name, label, str(result), time.perf_counter() - start
+        return name, label, str(result), time.process_time() - start
 
     print_table(
-        ["dimension", "class", "value", "s"], (row(*case) for group in groups for case in REACH[group])
+        ["dimension", "class", "value", "CPU s"], (row(*case) for group in groups for case in REACH[group])
     )
 
 

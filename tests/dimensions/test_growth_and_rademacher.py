@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
+from benchmarks import plain_searches
 from shatterproof.classes.finite import FiniteClass
 from shatterproof.classes.standard import intervals, singletons, thresholds
 from shatterproof.dimensions.growth import growth_function, is_maximum
@@ -28,6 +29,14 @@ def test_growth_and_maximum_equal_their_definitions(classes, most_rows, most_poi
         assert result.value == oracles.growth(rows, n, m) == count_labellings(H, result.witness)
         assert len(set(result.witness)) == m
         assert is_maximum(H) == (len(rows) == sum(comb(n, i) for i in range(oracles.vc(rows, n) + 1)))
+
+
+@pytest.mark.parametrize(("rows", "points", "m"), [(700, 13, 9), (150, 16, 4), (70, 15, 6), (8, 70, 2)])
+def test_growth_equals_a_plain_search_where_promises_prune(rows, points, m):
+    rng = np.random.default_rng(rows)
+    for density in (0.1, 0.3, 0.5, rng.random(points)):
+        matrix = (rng.random((rows, points)) < density).astype(int)
+        assert growth_function(FiniteClass(matrix), m).value == plain_searches.growth(matrix, m)
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,15 @@ from numpy.typing import NDArray
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.bounds.growth import sauer
-from shatterproof.classes.finite import MAX_CELLS, FiniteClass
+from shatterproof.classes.finite import FiniteClass
 from shatterproof.dimensions._kernels import growth as kernels
 from shatterproof.dimensions._kernels.machine import FOUND
-from shatterproof.dimensions.packing import Packed, check_binary, pack, pack_within_limit
+from shatterproof.dimensions.packing import Packed, check_binary, pack, pack_rows, pack_within_limit
 from shatterproof.dimensions.result import Dimension
 from shatterproof.dimensions.search import Search
 from shatterproof.dimensions.vc import vc_dimension
+
+_MAX_WORDS = 1 << 28
 
 
 def growth_function(hypotheses: FiniteClass, m: int, time_limit: float | None = None) -> Dimension:
@@ -67,25 +69,27 @@ def is_maximum(hypotheses: FiniteClass, time_limit: float | None = None) -> bool
 
 
 def _search(hypotheses: FiniteClass, packed: Packed, m: int, best: NDArray[np.int64], search: Search) -> None:
-    columns, depth = len(packed.columns), min(m, packed.rows - 1)
-    affordable = MAX_CELLS // (3 * (len(packed.bits) + 1) * columns + 2 * packed.rows)  # words for a level
-    if depth > affordable:
-        search.see_only_part()
-        depth = affordable
-    live, promises, gains = np.empty((3, depth, columns), np.int64)
-    frames, cells = (
-        np.empty((depth, kernels.FRAME), np.int64),
-        np.empty((depth * packed.rows // 2 + 2, 3), np.int64),
-    )
-    stack = kernels.Stack(frames, live, promises, gains, cells)
-    bits = packed.workspace(3 * depth * len(packed.bits))
-    find = partial(kernels.find_richest, bits, packed.rows, stack, best)
-    outcome = search.run_briefly(partial(find, search.upper))
+    find = partial(kernels.find_richest, _new_stack(packed, m, search), best)
+    outcome = search.run_briefly(partial(find, search.upper, True))
     if outcome != FOUND:  # Sauer's lemma ends the search at once on the classes that meet it
         vc = vc_dimension(hypotheses, search.lend())
         if vc.stopped == "interrupt":
             raise KeyboardInterrupt
         search.upper = min(search.upper, sauer(points=m, vc=vc.upper))
-        outcome = search.run(partial(find, search.upper))
+        outcome = search.run(partial(find, search.upper, False))
     if outcome == FOUND:
         search.at_most(int(best[0]))
+
+
+def _new_stack(packed: Packed, m: int, search: Search) -> kernels.Stack:
+    words, width = len(packed.bits), kernels.OWN_COLUMNS + len(packed.columns)
+    depth = min(m, packed.rows - 1)  # each useful point adds a labelling
+    if depth > (affordable := _MAX_WORDS // ((words + 4) * width)):
+        search.see_only_part()
+        depth = affordable
+    bits = np.empty((depth * (words + 1), width), np.int64)
+    bits[:words, kernels.PRESENT] = pack_rows(np.ones((1, packed.rows), bool))[0]
+    bits[:words, kernels.OWN_COLUMNS :] = packed.bits
+    return kernels.Stack(
+        bits, np.empty((depth, kernels.FRAME), np.int64), *np.empty((3, depth, width), np.int64)
+    )

@@ -79,5 +79,6 @@ def _plain(text: str) -> str:
         text = "\n" * titles[0].count("\n") + text[titles.end() :]
     numbers_only = " " in text and not re.search(r"[^-+.\deE\s]", text)
     if numbers_only or not _SEPARATOR.search(text):
-        return "\n".join(["\t".join(line.split()) for line in text.split("\n")])
+        text = re.sub("  +", " ", text.replace("\t", " ")).strip(" ")
+        return text.replace("\n ", "\n").replace(" \n", "\n").replace(" ", "\t")
     return text

@@ -76,11 +76,12 @@ def part(bits: Array, cell: Cell, column: int, flip: int, free: int, live: Array
     if size <= 64:
         mask &= bits[start, column] ^ flip
         return start, popcount(mask), mask
-    return whole_cell(free, _copy_part(bits, cell, column, flip, free, live, count))
+    return whole_cell(free, copy_part(bits, cell, column, flip, free, live, count))
 
 
 @routine
-def _copy_part(bits: Array, cell: Cell, column: int, flip: int, free: int, live: Array, count: int) -> int:
+def copy_part(bits: Array, cell: Cell, column: int, flip: int, free: int, live: Array, count: int) -> int:
+    """Copy what `part` describes, however short it is, and return its size. Spare bits are cleared."""
     start, size, mask = cell
     filled, last = 0, start + (size - 1 >> 6)
     for word in range(start, last + 1):

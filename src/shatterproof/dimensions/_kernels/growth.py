@@ -1,117 +1,161 @@
 """The search for the points that get the most labellings.
 
-The chosen columns cut the rows into cells, one for each labelling; cells of one row are only counted. With r
-columns still to choose, a side of s rows can end as at most min(s, 2^(r-1)) cells. Summed over both sides of
-every cell, that is a candidate's *promise*, and it must beat the best so far.
+The rows of each labelling of the chosen columns lie together, as a *run*. Choosing a column moves all its ones
+before all its zeros, which splits every run at once, and one addition finds the first one in every run. So a
+node costs a few instructions for 64 rows, however many labellings there are.
+
+With r columns still to choose, s rows can end in at most min(s, 2^(r-1)) labellings. Summed over both sides of
+every run, that is a candidate's *promise*, and it must beat the best so far.
 """
 
 from typing import NamedTuple
 
-from shatterproof.dimensions._kernels.cells import (
-    COLUMN,
-    cell_at,
-    ones_in,
-    part,
-    store_cell,
-    whole_cell,
-    words_in,
-)
-from shatterproof.dimensions._kernels.machine import FOUND, STOPPED, Array, as_int, kernel, out_of_fuel, step
+import numpy as np
 
-FRAME = 6
-_FIRST_CELL, _END_CELL, _LABELLINGS, _COUNT, _FREE, _CHOICE = range(FRAME)
+from shatterproof.dimensions._kernels.cells import copy_part, whole_cell, words_in
+from shatterproof.dimensions._kernels.machine import (
+    FOUND,
+    STOPPED,
+    Array,
+    as_int,
+    kernel,
+    out_of_fuel,
+    popcount,
+    shift_down,
+    step,
+)
+
+# The first columns of `bits`: where there are rows, where the next node's runs will start, where this
+# node's runs start and end, and scratch space. The first two are copied with the candidates.
+OWN_COLUMNS = 5
+PRESENT, MARKS, _STARTS, _ENDS, _SCRATCH = range(OWN_COLUMNS)
+_FIRST_CANDIDATE = 2
+FRAME = 3
+_WORDS, _COUNT, _CHOICE = range(FRAME)
+_MOST_COUNTED = 64  # rows of a run, beyond which a promise costs more than it saves
 
 
 class Stack(NamedTuple):
-    """A row for each number of points chosen. Each frame has a range of `cells`."""
+    """An entry for each number of points chosen."""
 
+    bits: Array  # [depth * stride + word, column]
     frames: Array
     live: Array
+    labellings: Array  # by column, if it is chosen next
     promises: Array  # by column
-    gains: Array  # by column: the cells that it splits
-    cells: Array
 
 
 @step
-def _assess(bits: Array, stack: Stack, depth: int, most: int) -> None:
-    frame, live, promises, gains = (
-        stack.frames[depth],
-        stack.live[depth],
-        stack.promises[depth],
-        stack.gains[depth],
-    )
-    for j in range(frame[_COUNT]):
-        column = live[j] & COLUMN
-        promise, gain = frame[_LABELLINGS] - (frame[_END_CELL] - frame[_FIRST_CELL]), 0
-        for index in range(frame[_FIRST_CELL], frame[_END_CELL]):
-            cell = cell_at(stack.cells, index)
-            ones = ones_in(bits, cell, column)
-            promise += min(ones, most) + min(cell[1] - ones, most)
-            gain += min(ones, cell[1] - ones, 1)
-        promises[column], gains[column] = promise, gain
+def _take_firsts(bits: Array, start: int, end: int) -> int:
+    """Clear the first one of the scratch column in every run, and return how many there were."""
+    carry = taken = 0
+    for word in range(start, end):
+        row = bits[np.uint64(word)]
+        passable, starts = ~(row[_SCRATCH] | row[_ENDS]), row[_STARTS]
+        total = passable + starts + carry
+        carry = shift_down(passable & starts | (passable | starts) & ~total, 63)
+        taken += popcount(total & row[_SCRATCH])
+        row[_SCRATCH] &= ~total
+    return taken
 
 
 @step
-def _take_best(stack: Stack, depth: int, to_beat: int) -> int:
-    """Drop the hopeless candidates, and remove and return the most promising, or -1."""
-    live, promises, gains = stack.live[depth], stack.promises[depth], stack.gains[depth]
-    kept, place, best = 0, -1, 0
-    for j in range(stack.frames[depth, _COUNT]):
+def _select(bits: Array, start: int, end: int, column: int, flip: int) -> None:
+    for word in range(start, end):
+        row = bits[np.uint64(word)]
+        row[_SCRATCH] = (row[column] ^ flip) & row[PRESENT]
+
+
+@step
+def _assess(stack: Stack, depth: int, start: int, left: int) -> None:
+    """Find the runs of a new node, and what each candidate gives and promises."""
+    bits, end, count = stack.bits, start + stack.frames[depth, _WORDS], stack.frames[depth, _COUNT]
+    for word in range(start, end):
+        following = bits[word + 1, MARKS] if word + 1 < end else 1
+        bits[word, _STARTS], bits[word, _ENDS] = (
+            bits[word, MARKS],
+            shift_down(bits[word, MARKS], 1) | following << 63,
+        )
+    most = 1 << min(left - 1, 30)
+    counted = left == 1 or (most <= _MOST_COUNTED and (count - _FIRST_CANDIDATE - left) * left >= 2 * most)
+    for j in range(_FIRST_CANDIDATE, count):
+        column, labellings, promise = stack.live[depth, j], 0, 0
+        for flip in range(-1, 1):
+            _select(bits, start, end, column, flip)
+            taken = _take_firsts(bits, start, end)
+            labellings += taken
+            promise += taken if counted else taken * most
+            for _ in range(most - 1 if counted else 0):
+                taken = _take_firsts(bits, start, end) if taken else 0
+                promise += taken
+        stack.labellings[depth, column], stack.promises[depth, column] = labellings, promise
+
+
+@step
+def _take_next(stack: Stack, depth: int, left: int, to_beat: int, greedy: bool) -> int:
+    """Drop the hopeless candidates. Remove and return the most promising, or else the least; or -1."""
+    live, promises, labellings = stack.live[depth], stack.promises[depth], stack.labellings[depth]
+    kept, place, best = _FIRST_CANDIDATE, -1, 0
+    for j in range(_FIRST_CANDIDATE, stack.frames[depth, _COUNT]):
         live[kept] = column = live[j]
-        if gains[column] and promises[column] > to_beat:
-            if promises[column] << 32 | gains[column] > best:
-                place, best = kept, promises[column] << 32 | gains[column]
+        if promises[column] > to_beat:
+            score = min(promises[column], 1 << 30) << 32 | labellings[column]
+            if place < 0 or (score > best) == greedy:
+                place, best = kept, score
             kept += 1
-    if place < 0:
+    if kept - _FIRST_CANDIDATE < left:
         return -1
-    column, live[place], stack.frames[depth, _COUNT] = live[place], live[kept - 1], kept - 1
+    column, stack.frames[depth, _COUNT] = live[place], kept - 1
+    for j in range(place, kept - 1):
+        live[j] = live[j + 1]
     return as_int(column)
 
 
 @step
-def _descend(bits: Array, stack: Stack, depth: int) -> None:
-    frame, child, live = stack.frames[depth], stack.frames[depth + 1], stack.live[depth + 1]
+def _descend(stack: Stack, depth: int, start: int, free: int) -> None:
+    bits, frame, live = stack.bits, stack.frames[depth], stack.live[depth + 1]
+    end, words = start + frame[_WORDS], 0
     for j in range(frame[_COUNT]):
         live[j] = stack.live[depth, j]
-    end, free = frame[_END_CELL], frame[_FREE]
-    for index in range(2 * frame[_FIRST_CELL], 2 * frame[_END_CELL]):
-        parent = cell_at(stack.cells, index >> 1)
-        cell = part(bits, parent, frame[_CHOICE] & COLUMN, -(index & 1), free, live, frame[_COUNT])
-        store_cell(stack.cells, end, cell)
-        end += cell[1] > 1
-        free += words_in(cell[1]) if parent[1] > 64 else 0
-    child[_FIRST_CELL], child[_END_CELL], child[_FREE], child[_COUNT] = (
-        frame[_END_CELL],
-        end,
-        free,
-        frame[_COUNT],
-    )
-    child[_LABELLINGS] = frame[_LABELLINGS] + stack.gains[depth, frame[_CHOICE]]
+    for flip in range(-1, 1):
+        _select(bits, start, end, frame[_CHOICE], flip)
+        _take_firsts(bits, start, end)
+        for word in range(start, end):
+            bits[word, MARKS] = ~bits[word, _SCRATCH]
+        _select(bits, start, end, frame[_CHOICE], flip)
+        everything = whole_cell(start, 64 * frame[_WORDS])
+        words += words_in(
+            copy_part(bits, everything, as_int(_SCRATCH), as_int(0), free + words, live, frame[_COUNT])
+        )
+    stack.frames[depth + 1, _WORDS], stack.frames[depth + 1, _COUNT] = words, frame[_COUNT]
 
 
 @kernel
-def find_richest(bits: Array, rows: int, stack: Stack, best: Array, upper: int, fuel: Array) -> int:
-    """Improve `best` as far as it goes. It holds a number of labellings, a number of columns, and those."""
-    frames = stack.frames
-    store_cell(stack.cells, as_int(0), whole_cell(as_int(0), rows))
-    frames[0, _FIRST_CELL], frames[0, _END_CELL], frames[0, _LABELLINGS] = 0, 1, 1
-    frames[0, _COUNT], frames[0, _FREE] = stack.live.shape[1], words_in(rows)
-    for column in range(stack.live.shape[1]):
-        stack.live[0, column] = column
+def find_richest(stack: Stack, best: Array, upper: int, greedy: bool, fuel: Array) -> int:
+    """Improve `best` as far as it goes. It holds a number of labellings, a number of columns, and those.
+
+    Being `greedy` finds good points soonest. The opposite order makes for the shortest proof.
+    """
+    frames, stride = stack.frames, len(stack.bits) // len(stack.frames)
+    frames[0, _WORDS], frames[0, _COUNT] = stride - 1, stack.bits.shape[1] - OWN_COLUMNS + _FIRST_CANDIDATE
+    for j in range(frames[0, _COUNT]):
+        stack.live[0, j] = j if j < _FIRST_CANDIDATE else j - _FIRST_CANDIDATE + OWN_COLUMNS
+    for word in range(stride):
+        stack.bits[word, MARKS] = word == 0
     depth, arrived = as_int(0), True
     while depth >= 0 and best[0] < upper:
-        frame = frames[depth]
-        if out_of_fuel(fuel, 30 + frame[_COUNT] * (frame[_END_CELL] - frame[_FIRST_CELL] + words_in(rows))):
+        left = len(frames) - depth
+        if out_of_fuel(fuel, 30 + 4 * frames[depth, _COUNT] * stride):
             return STOPPED
         if arrived:
-            _assess(bits, stack, depth, 1 << min(len(frames) - depth - 1, frame[_COUNT] - 1, 30))
-        frame[_CHOICE] = column = _take_best(stack, depth, best[0])
-        if column >= 0 and frame[_LABELLINGS] + stack.gains[depth, column] > best[0]:
-            best[0], best[1] = frame[_LABELLINGS] + stack.gains[depth, column], depth + 1
+            _assess(stack, depth, depth * stride, left)
+        frames[depth, _CHOICE] = column = _take_next(stack, depth, left, best[0], greedy)
+        if column >= 0 and stack.labellings[depth, column] > best[0]:
+            best[0], best[1] = stack.labellings[depth, column], depth + 1
             for level in range(depth + 1):
-                best[2 + level] = frames[level, _CHOICE]
-        arrived = column >= 0 and depth + 1 < len(frames) and frame[_COUNT] > 0
+                best[2 + level] = frames[level, _CHOICE] - OWN_COLUMNS
+        arrived = column >= 0 and left > 1
         if arrived:
-            _descend(bits, stack, depth)
+            _descend(stack, depth, depth * stride, (depth + 1) * stride)
         depth += arrived - (column < 0)
     return FOUND
