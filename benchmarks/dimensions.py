@@ -9,7 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
-import timeitfrom functools import partial
+import timeit
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -26,7 +27,9 @@ from shatterproof.dimensions.registry import DIMENSIONS
 from shatterproof.dimensions.vc import vc_dimension
 
 CAP = 20  # seconds for the stand-in
-MEASURES = DIMENSIONS | {"growth": lambda hypotheses, m=8, *, time_limit: growth_function(hypotheses, m, time_limit)}
+MEASURES = DIMENSIONS | {
+    "growth": lambda hypotheses, m=8, *, time_limit: growth_function(hypotheses, m, time_limit)
+}
 
 
 def random_class(rows, points, labels=2, seed=0):
@@ -173,14 +176,14 @@ def compare_plain():
         ("growth", "random 2000 by 17, m = 11", random_class(2000, 17), 11),
     ]
     print_table(
-        ["dimension", "class", "value", "CPU s", "plain Python, CPU s", "ratio"], (row(*case) for case in cases)
+        ["dimension", "class", "value", "CPU s", "plain Python, CPU s", "ratio"],
+        (row(*case) for case in cases),
     )
 
 
 REACH = {
     "linear": [("littlestone", linear, 4), ("vc", linear, 5), ("littlestone", linear, 5)],
     "vc": [("vc", 2000, 64), ("vc", 2000, 74)],
-    "dual_vc": [("dual_vc", 64, 2000)],
     "littlestone": [("littlestone", 1_000_000, 64)],
     "natarajan": [("natarajan", 2000, 40)],
     "star": [("star", 200, 50)],

@@ -1,11 +1,11 @@
 """The search for the points that get the most labellings.
 
-The rows of each labelling of the chosen columns lie together, as a *run*. Choosing a column moves all its ones
-before all its zeros, which splits every run at once, and one addition finds the first one in every run. So a
+The rows of each labelling of the chosen columns lie together, as a *run*. Choosing a column moves its zeros
+before its ones, which splits every run at once, and one addition finds the first one in every run. So a
 node costs a few instructions for 64 rows, however many labellings there are.
 
-With r columns still to choose, s rows can end in at most min(s, 2^(r-1)) labellings. Summed over both sides of
-every run, that is a candidate's *promise*, and it must beat the best so far.
+With r columns still to choose, s rows can end in at most min(s, 2^(r-1)) labellings. Summed over both sides
+of every run, that is a candidate's *promise*, and it must beat the best so far.
 """
 
 from typing import NamedTuple
