@@ -20,7 +20,7 @@ _LEAST_RESIDUAL = 1e-22  # the square of a margin below which floats see only th
 
 intrinsic: Callable[..., Callable[..., Any]] = _intrinsic  # or callers would owe it a typing context
 kernel = njit(cache=True, nogil=True, error_model="numpy")
-helper = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)  # only kernels may call it
+helper = njit(error_model="numpy")  # cached as part of each kernel that calls it
 
 
 def padded(length: int) -> int:

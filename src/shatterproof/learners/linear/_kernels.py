@@ -117,7 +117,7 @@ def _byte_at(packed: Any, bit: int) -> Any:
 
 
 @helper
-def _fires(packed: Any, bit: int, fine: Any, biases: Any, label: int) -> bool:
+def _fires(packed: Any, bit: int, fine: Any, biases: Any, label: Any) -> bool:
     """Whether the exact score before `bit` is at least zero. Lower limbs are read only while they matter."""
     span, total = fine.shape[1], 0
     for limb in range(len(fine)):
