@@ -140,3 +140,12 @@ def constant(text: str | int | None) -> Expr:
 def mark(of: Mark) -> Expr:
     """Return the expression for a unit or a landmark."""
     return Expr("landmark" if of.is_landmark else "unit", literal=of.name)
+
+
+def unbracketed(words: str) -> str:
+    """Drop the brackets around the words of a whole formula.
+
+    >>> unbracketed("((A + B) mod 10)")
+    '(A + B) mod 10'
+    """
+    return words[1:-1] if words.startswith("(") and words.endswith(")") else words

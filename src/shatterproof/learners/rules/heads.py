@@ -44,12 +44,24 @@ def _seek(rows: Rows, place: Array, marks: Array, skip: Array, forward: bool) ->
     return k.seek(text.rank, text.select, text.marks, rows.table, place, marks, skip, forward)
 
 
-def _nth(mark: str, skip: str) -> str:
+def _nth(mark: str, skip: str, last: str = "") -> str:
+    """Name the mark that comes after `skip` others, as in "2nd last digit" or "digit no. i"."""
     if not skip.isdecimal():
-        return f"{mark} number {skip} (from 0)"
-    n = int(skip) + 1
+        return f"{last} {mark} no. {skip}".strip()
+    n = int(skip[:9]) + 1
+    suffix = "th" if n % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(n % 10, "th")
+    return f"{last or 'first'} {mark}" if n == 1 else " ".join(filter(None, [f"{n}{suffix}", last, mark]))
+
+
+def _ahead_words(place: str, mark: str, skip: str) -> str:
+    owner = {"the start": "the prompt's", "the prompt's end": "the chain's"}.get(place)
+    return f"{owner} {_nth(mark, skip)}" if owner else f"the {_nth(mark, skip)} from {place}"
+
+
+def _behind_words(place: str, mark: str, skip: str) -> str:
+    owner = {"the prompt's end": "the prompt's", "here": "the"}.get(place)
     return (
-        f"the {n}{'th' if n % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')} {mark}"
+        f"{owner} {_nth(mark, skip, 'last')}" if owner else f"the {_nth(mark, skip, 'last')} before {place}"
     )
 
 
@@ -63,13 +75,16 @@ def _walks(origins: str, bases: str) -> tuple[Use, ...]:
         Use("beside", "pointers|parallels neighbours skips", 1.5, 0.5),
         Use("beside", "pointers|hops units counters", 2, 0.25),
         Use("found", f"{bases} units indices", 4, 0.2),
-        Use("beside_found", "found neighbours skips", 0, 1),
+        Use("beside_found", "found neighbours skips", 0, 0.7),
+        Use("record_ends", "looked_up landmarks zero", 0.5, 0.3),
+        Use("entries", "looked_up neighbours skips", 0, 0.6),
+        Use("entries", "record_ends neighbours skips", 0, 0.5),
     )
 
 
 @operation(
     "place mark value -> place",
-    lambda place, mark, skip: f"{_nth(mark, skip)} from {place}",
+    _ahead_words,
     *_walks("starts", "starts"),
 )
 def ahead(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
@@ -79,7 +94,7 @@ def ahead(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
 
 @operation(
     "place mark value -> place",
-    lambda place, mark, skip: f"{_nth(mark, skip)} before {place}",
+    _behind_words,
     *_walks("ends", "earlier_ends"),
     Use("pointers", "here units steps", 4, 0.1),
 )
@@ -89,7 +104,7 @@ def behind(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
 
 @operation(
     "mark value -> place",
-    lambda mark, skip: f"{_nth(mark, skip)} back in the chain",
+    lambda mark, skip: f"the chain's {_nth(mark, skip, 'last')}",
     Use("spots", "units skips", 1, 0.05),
 )
 def written_back(rows: Rows, marks: Array, skip: Array) -> Array:
@@ -158,16 +173,22 @@ def after_earlier(rows: Rows, opener: Array, back: Array, marks: Array, shift: A
     return _in_step(rows, marks, shift, *(behind(rows, now, opener, n) for n in (0 * back, back, back - 1)))
 
 
-@operation("-> place", "the start of this lexeme", Use("recent", "", 1))
+@operation("-> place", "the start of this word or number", Use("recent", "", 1))
 def lexeme_start(rows: Rows) -> Array:
     return np.where(rows.now > rows.middle, rows.text.begin[rows.now - 1], rows.now)[None]
 
 
+def _count_words(mark: str, first: str, last: str) -> str:
+    where = {
+        ("the prompt's end", "here"): "in the chain so far",
+        ("the start", "the prompt's end"): "in the prompt",
+    }
+    return f"how often a {mark} occurs " + where.get((first, last), f"from {first} to {last}")
+
+
 @operation(
     "mark place place -> value",
-    lambda mark, first, last: (
-        f"the {mark} count " + (f"since {first}" if last == "here" else f"from {first} to {last}")
-    ),
+    _count_words,
     Use("counters", "units|dividers recent here", 0),
     Use("sizes", "units|landmarks starts ends", 3, 0.3),
     Use("distances", "units origins|segments found", 2, 0.1),
@@ -203,7 +224,7 @@ _SORTS = (
 
 @operation(
     "place mark value -> place",
-    lambda place, mark, skip: f"{_nth(mark, skip)}, smallest first, from {place}",
+    lambda place, mark, skip: f"the {_nth(mark, skip, 'smallest')} from {place} on",
     *_SORTS,
 )
 def smallest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
@@ -212,7 +233,7 @@ def smallest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
 
 @operation(
     "place mark value -> place",
-    lambda place, mark, skip: f"{_nth(mark, skip)}, largest first, from {place}",
+    lambda place, mark, skip: f"the {_nth(mark, skip, 'largest')} from {place} on",
     *_SORTS,
 )
 def largest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
@@ -246,6 +267,7 @@ def _reads(bits: float) -> tuple[Use, ...]:
         Use("fixed_reads", "spots", bits, 2),
         Use("moving_reads", "pointers|parallels|beside", bits, 5),
         Use("found_reads", "found|beside_found", bits, 2),
+        Use("found_reads", "entries", bits, 2),
     )
 
 
@@ -284,6 +306,15 @@ def shape(rows: Rows, place: Array) -> Array:
     return k.read(rows.text.positions, rows.text.shapes, rows.now, place, True)
 
 
+@operation("place -> value", "the class of {0}")
+def rough_shape(rows: Rows, place: Array) -> Array:
+    """Like `shape`, but keywords are words too: a word that is being spelled may look like one."""
+    shapes = shape(rows, place)
+    return np.where(
+        (shapes != BLANK) & (rows.text.flags[np.maximum(place, 0)] & k.LETTER > 0), k.ANY_WORD, shapes
+    )
+
+
 @operation(
     "place -> value", "the length of {0}", Use("sizes", "spots", 3, 0.05), Use("lengths", "pointers", 3, 0.05)
 )
@@ -307,16 +338,24 @@ def _find(
     )
 
 
+_MATCHES = (
+    Use("found", "origins keys no_follower", 4, 0.1),
+    Use("found", "origins keys followers", 2.5, 0.1),
+    Use("found", "segments|anchors keys no_follower|followers", 4, 0.1),
+    Use("looked_up", "origins clues no_follower", 2, 0.1),
+    Use("looked_up", "origins clues followers|clues", 0, 0.3),
+    Use("looked_up", "segments|anchors clues no_follower", 2, 0.1),
+)
+
+
 def _followed(follower: str) -> str:
     return "" if follower == "the end" else f" followed by {follower}"
 
 
 @operation(
     "place value value -> place",
-    lambda place, key, follower: f"the first match of ({key}){_followed(follower)} from {place}",
-    Use("found", "origins keys no_follower", 4, 0.15),
-    Use("found", "origins keys followers", 2.5, 0.3),
-    Use("found", "segments|anchors keys no_follower|followers", 4, 0.15),
+    lambda place, key, follower: f"the first match of {key}{_followed(follower)} from {place}",
+    *_MATCHES,
 )
 def match_ahead(rows: Rows, place: Array, key: Array, follower: Array) -> Array:
     return _find(rows, place, key, follower, True, 1)
@@ -324,10 +363,8 @@ def match_ahead(rows: Rows, place: Array, key: Array, follower: Array) -> Array:
 
 @operation(
     "place value value -> place",
-    lambda place, key, follower: f"the last match of ({key}){_followed(follower)} before {place}",
-    Use("found", "origins keys no_follower", 4, 0.15),
-    Use("found", "origins keys followers", 2.5, 0.3),
-    Use("found", "segments|anchors keys no_follower|followers", 4, 0.15),
+    lambda place, key, follower: f"the last match of {key}{_followed(follower)} before {place}",
+    *_MATCHES,
 )
 def match_behind(rows: Rows, place: Array, key: Array, follower: Array) -> Array:
     return _find(rows, place, key, follower, True, -1)
@@ -335,7 +372,7 @@ def match_behind(rows: Rows, place: Array, key: Array, follower: Array) -> Array
 
 @operation(
     "place value -> place",
-    "the first character equal to ({1}) from {0}",
+    "the first character equal to {1} from {0}",
     Use("found", "starts keys", 5, 0.05),
 )
 def character_ahead(rows: Rows, place: Array, key: Array) -> Array:
@@ -344,7 +381,7 @@ def character_ahead(rows: Rows, place: Array, key: Array) -> Array:
 
 @operation(
     "place value -> value",
-    "how often ({1}) occurs from {0}",
+    "how often {1} occurs from {0}",
     Use("tallies", "starts keys|counters", 6, 0.05),
 )
 def occurrences(rows: Rows, place: Array, key: Array) -> Array:
@@ -353,7 +390,7 @@ def occurrences(rows: Rows, place: Array, key: Array) -> Array:
 
 @operation(
     "place value -> value",
-    "how often the character ({1}) occurs from {0}",
+    "how often the character {1} occurs from {0}",
     Use("tallies", "starts keys|counters", 6.5, 0.05),
 )
 def character_occurrences(rows: Rows, place: Array, key: Array) -> Array:

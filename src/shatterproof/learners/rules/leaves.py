@@ -19,7 +19,9 @@ def quoted(text: str | None) -> str:
     """Return a constant in words."""
     if text is None:
         return "blank"
-    return text if text.isdecimal() and text.isascii() else repr(text) if text else "the end"
+    return (
+        text if text.removeprefix("-").isdecimal() and text.isascii() else repr(text) if text else "the end"
+    )
 
 
 def _repeat(rows: Rows, text: str | None) -> Texts:
@@ -37,9 +39,9 @@ def _kept(result: Array, defined: Array) -> Array:
 
 
 def _terms(a: Array, b: Array) -> tuple[Array, Array, Array]:
-    """In a sum, a blank beside a number counts as 0. That lines up numbers of unequal length."""
+    """In a sum, anything else beside a number counts as 0. That lines up numbers of unequal length."""
     known_a, known_b = is_number(a), is_number(b)
-    return a * known_a, b * known_b, (known_a | known_b) & (a <= LARGEST) & (b <= LARGEST)
+    return a * known_a, b * known_b, known_a | known_b
 
 
 @operation(
@@ -135,7 +137,7 @@ def distance(rows: Rows, a: Array, b: Array) -> Array:
 
 @operation(
     "value value -> value",
-    "digit {1} (from 0, lowest first) of {0}",
+    "digit no. {1} of {0}, lowest first",
     Use("formulas", "terms counters", 4, 0.5),
 )
 def digit(rows: Rows, number: Array, which: Array) -> Array:
@@ -157,7 +159,7 @@ def padded(rows: Rows, number: Array, width: int) -> Array:
     return np.where(is_number(number), values_of(_write_padded(rows, number, width)), BLANK)
 
 
-@operation("value -> value", "the place in the alphabet (from 0) of {0}", Use("letter_numbers", "reads", 3))
+@operation("value -> value", "the no. of letter {0}", Use("letter_numbers", "reads", 3))
 def alphabet_place(rows: Rows, letter: Array) -> Array:
     place = ((letter - WORD) >> FIRST_SHIFT | 32) - ord("a")
     return _kept(place, (letter >= WORD) & (letter & HASH == 0) & (place >= 0) & (place < 26))
@@ -167,12 +169,12 @@ def _letter(place: Array, first: str) -> Array:
     return np.where(is_number(place), WORD + (place % 26 + ord(first) << FIRST_SHIFT), BLANK)
 
 
-@operation("value -> value", "letter {0} of a-z (from 0, going round)")
+@operation("value -> value", "letter no. {0} of a-z, going round")
 def small_letter(rows: Rows, place: Array) -> Array:
     return _letter(place, "a")
 
 
-@operation("value -> value", "letter {0} of A-Z (from 0, going round)")
+@operation("value -> value", "letter no. {0} of A-Z, going round")
 def capital_letter(rows: Rows, place: Array) -> Array:
     return _letter(place, "A")
 
@@ -211,7 +213,7 @@ def _write_entry(rows: Rows, *inputs: Array | Entries) -> Texts:
 def _table_words(*parts: str | Entries) -> str:
     *keys, entries = parts
     shown = (f"{' '.join(map(quoted, key))}: {quoted(output)}" for key, output in entries)  # type: ignore[str-unpack]
-    return f"the entry for ({'; '.join(keys)}) in {{{', '.join(shown)}}}"  # type: ignore[arg-type]
+    return f"the entry for {' '.join(keys)} in {{{', '.join(shown)}}}"  # type: ignore[arg-type]
 
 
 def _define_table(keys: int) -> None:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from itertools import compress
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from msgspec import Meta
 
 from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules._kernels import Array
-from shatterproof.learners.rules.expressions import operation
+from shatterproof.learners.rules.expressions import operation, unbracketed
 from shatterproof.learners.rules.text import Rows, is_number, values_of
 from shatterproof.traces import Texts
 
@@ -26,8 +27,11 @@ class Style(NamedTuple):
     separator: Literal["", " ", ","]
 
     def __str__(self) -> str:
-        between = f", {self.separator!r} between digits" if self.separator else ""
-        return f"base {self.base}, {'lowest' if self.lowest_first else 'highest'} digit first{between}"
+        """Return what is unusual about the style, each part after a comma."""
+        parts = [f"in base {self.base}", "lowest digit first", f"with {self.separator!r} between digits"]
+        return "".join(
+            f", {part}" for part in compress(parts, [self.base != 10, self.lowest_first, self.separator])
+        )
 
     def parse(self, text: str) -> int | None:
         """Return the number that `text` stands for, if any."""
@@ -66,7 +70,12 @@ def numeral_texts(rows: Rows, places: Array, style: Style) -> Texts:
     return rows.text.spans(*k.numeral_spans(rows.text.positions, rows.table, places, style.base, separator))
 
 
-@operation("place -> numeral", "the numeral ({1}) at {0}", literal=Style)
+def _numeral_words(place: str, style: Style) -> str:
+    whole = place.endswith(" number") and not style.separator
+    return f"{place if whole else f'the digits around {place}'}{style}"
+
+
+@operation("place -> numeral", _numeral_words, literal=Style)
 def numeral(rows: Rows, place: Array, style: Style) -> Array:
     return _line(list(map(style.parse, numeral_texts(rows, place[0], style))))
 
@@ -109,7 +118,7 @@ def _write(rows: Rows, number: Array, width: Array, style: Style) -> Texts:
 @operation(
     "numeral value -> value",
     lambda number, width, style: (
-        f"{number} in {style}" + ("" if width == "0" else f", padded to {width} digits")
+        f"{unbracketed(number)}{style}" + ("" if width == "0" else f", padded to {width} digits")
     ),
     literal=Style,
     write=_write,

@@ -23,18 +23,18 @@ class Unit(NamedTuple):
 
 
 UNITS = {
-    "character": Unit(k.CHARACTER, 1.5),
-    "item": Unit(k.ITEM, 1),  # a number, or a word that is not a keyword
-    "listed item": Unit(k.ITEM, 1.25, "sign or keyword"),
-    "digit or letter": Unit(k.DIGIT | k.LETTER, 1.75),
-    "character of one field": Unit(k.DIGIT | k.LETTER, 1.625, "separator"),
+    "character": Unit(k.CHARACTER, 1.75),
+    "value": Unit(k.ITEM, 1),  # a number, or a word that is not a keyword
+    "listed value": Unit(k.ITEM, 1.25, "sign or keyword"),
+    "digit or letter": Unit(k.DIGIT | k.LETTER, 1.875),
+    "character in the field": Unit(k.DIGIT | k.LETTER, 1.375, "separator"),
     "number": Unit(k.NUMBER, 2),
     "word": Unit(k.NAME, 2.25),
     "field": Unit(k.FIELD, 2.5),
     "digit": Unit(k.DIGIT, 2.625),
     "letter": Unit(k.LETTER, 2.75),
-    "visible lexeme": Unit(k.VISIBLE, 2.375),
-    "lexeme": Unit(k.LEXEME, 2.875),
+    "visible piece": Unit(k.VISIBLE, 2.375),
+    "piece": Unit(k.LEXEME, 2.875),
     "sign or keyword": Unit(k.SKELETON, 2.5),
     "run of equal characters": Unit(k.RUN, 4),
     "separator": Unit(k.OTHER, 4),

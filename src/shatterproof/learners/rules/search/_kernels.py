@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from shatterproof.learners.rules._kernels import ANY_NUMBER, ANY_SIGN, ANY_WORD, Array
+from shatterproof.learners.rules._kernels import ANY_NUMBER, ANY_SIGN, ANY_WORD, ITEM, Array
 
 _MIX = 0x5851F42D4C957F2D
 _SLOTS = 1 << 11
@@ -54,15 +54,39 @@ def mixedness(positions: Array, shapes: Array, rows: Array, places: Array) -> Ar
 
 
 @njit(cache=True, nogil=True)
+def _byte(value: int) -> int:
+    hashed = (((value ^ (value >> 41)) * _MIX) >> 40) & 0xFFFF
+    return value if 0 <= value < 64 else 64 + (hashed * 192 >> 16)
+
+
+@njit(cache=True, nogil=True)
 def digest(lines: Array, columns: Array) -> Array:
     """Hash some columns' values to a byte each. Numbers from 0 to 63 do not collide."""
     small = np.empty((len(lines), len(columns)), np.uint8)
     for k in range(len(lines)):
         for i in range(len(columns)):
-            value = lines[k, columns[i]]
-            hashed = (((value ^ (value >> 41)) * _MIX) >> 40) & 0xFFFF
-            small[k, i] = value if 0 <= value < 64 else 64 + (hashed * 192 >> 16)
+            small[k, i] = _byte(lines[k, columns[i]])
     return small
+
+
+@njit(cache=True, nogil=True)
+def neighbourhoods(positions: Array, codes: Array, rows: Array, targets: Array) -> Array:
+    """For each row, set a bit for each item that is next to an earlier copy of the target, or leads its line."""
+    nearby = np.zeros(len(targets), np.int64)
+    for r in range(len(targets)):
+        last = second_last = leader = 0
+        after_copy = False
+        for p in range(rows[0, r], rows[3, r]):
+            if positions[0, p] == 10 or p == rows[1, r]:
+                leader = 0
+            if positions[1, p] & ITEM:
+                value = codes[min(positions[3, positions[2, p]], rows[2, r]) - 1]
+                bit = 1 << (_byte(value) & 63)
+                nearby[r] |= bit * after_copy
+                after_copy = value == targets[r]
+                nearby[r] |= (last | second_last | leader) * after_copy
+                last, second_last, leader = bit, last, leader or bit
+    return nearby
 
 
 @njit(cache=True, nogil=True)

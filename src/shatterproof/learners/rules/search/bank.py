@@ -43,7 +43,7 @@ _CONSTANTS: dict[str, dict[int | str, float]] = {
 }
 _UNIT_POOLS = {
     "units": list(UNITS),
-    "neighbours": ["item", "character", "field", "visible lexeme", "digit or letter", "number"],
+    "neighbours": ["value", "character", "field", "visible piece", "digit or letter", "number"],
     "runs": ["run of equal characters"],
 }
 # Pools that take in other pools whole.
@@ -64,7 +64,7 @@ _INCLUDES = {
 _SURCHARGES = {("values", "counters"): 1.5, ("values", "steps"): 3.0, ("followers", "keys"): 2.0}
 
 
-_LIBRARY_BITS, _LIBRARY_SIZE = 6.0, 24
+_LIBRARY_BITS, _LIBRARY_SIZE = 4.0, 24
 
 
 def _unevenness(rows: Rows, counts: Array) -> Array:
@@ -87,6 +87,7 @@ _PRIORS = {
     "parallels": _mixedness,
     "beside": _mixedness,
     "found": _mixedness,
+    "entries": _mixedness,
     "beside_found": _mixedness,
 }
 
@@ -114,6 +115,8 @@ _FILTERS: dict[str, Callable[[Rows, Array], Mask]] = {
     "earlier_ends": lambda rows, places: _share(places < rows.now) > 0,
     "letter_numbers": _data,
     "found": lambda rows, places: _share(places >= 0) > 0.125,
+    "looked_up": lambda rows, places: _share(places >= 0) > 0.3,
+    "record_ends": lambda rows, places: _share(places >= 0) > 0.3,
     "keys": lambda rows, values: _data(rows, values) & (_share(values == BLANK) <= 0.6),
     "counters": _varies,
     "indices": _numeric,
@@ -209,8 +212,8 @@ class Bank:
     def _parts(self, name: str) -> Iterator[Pool]:
         if name in _UNIT_POOLS:
             yield self._listed(
-                (mark(Mark(unit, False)), UNITS[unit].bits)
-                for unit in self.sample.distinct(_UNIT_POOLS[name])
+                (mark(Mark(unit, False)), bits)
+                for unit, bits in self.sample.distinct(_UNIT_POOLS[name]).items()
             )
         if known := list(self.sample.library.get(name, ())):
             pool = self._listed((part, _LIBRARY_BITS) for part in known[-_LIBRARY_SIZE:])
@@ -225,6 +228,8 @@ class Bank:
             yield marks.take(np.flatnonzero((ranks[0] < ranks[1]).any(axis=1)))
         if name == "followers":
             yield self._listed((constant(text), bits) for text, bits in self.sample.landmarks.items())
+        if name == "clues":
+            yield self._clues()
         if name == "here":
             yield self._listed([(Expr("here"), 0)])
         if name == "tests":
@@ -268,6 +273,15 @@ class Bank:
             )
 
         return Pool(packed(values) if operation.gives == "test" else values, bits + use.bits, expression)
+
+    def _clues(self) -> Pool:
+        """Return the keys that most often stand near an earlier copy of the piece: they may have led to it."""
+        keys, text = self["keys"], self.rows.text
+        nearby = k.neighbourhoods(text.positions, text.codes, self.rows.table, self.pieces.values)
+        hits = np.count_nonzero(nearby >> (k.digest(keys.values, np.arange(len(nearby))) & 63) & 1, axis=1)
+        enough = np.flatnonzero(hits > 0.3 * len(nearby))
+        best = np.argsort(keys.bits[enough] - 100 * hits[enough] / len(nearby), kind="stable")
+        return keys.take(enough[best[: 4 + self.effort // 200]])
 
     def _equalities(self) -> Pool:
         """Return tests of values against the constants that are commonest among the cheapest values."""

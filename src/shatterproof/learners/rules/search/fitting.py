@@ -15,7 +15,8 @@ from shatterproof.learners.rules.search.sites import Sites, Solution
 from shatterproof.learners.rules.text import Lexicon, ranges
 from shatterproof.traces import Indices, Traces
 
-_EFFORTS = (Effort(400, 96, 4, 2, 40), Effort(2000, 128, 4, 3, 75), Effort(8000, 160, 4, 4, inf))
+_EFFORTS = (Effort(400, 96, 4, 2, 42, 0), Effort(1600, 128, 4, 3, 70, 0.25), Effort(6000, 128, 4, 3, inf, 0))
+_LEAST_TRACES = (8, 30)  # for each greater effort: on fewer, a wider search finds only more coincidences
 _FIRST_WORK, _MOST_WORK = 4e8, 2.5e9  # the second only for traces that are mostly explained already
 _KERNEL_TRACES, _KERNEL_CHARACTERS = 256, 100_000
 _ROUNDS = 4
@@ -59,8 +60,8 @@ def _search(traces: Traces, by_words: bool) -> tuple[Lexicon, Node]:
         if not len(readings[-1].best.failed):
             break
     reading = min(readings, key=lambda reading: reading.best.bits)
-    for effort in _EFFORTS[1:]:
-        if len(reading.best.doubtful):
+    for effort, least in zip(_EFFORTS[1:], _LEAST_TRACES, strict=True):
+        if len(reading.best.doubtful) and len(traces) >= least:
             reading.improve(
                 effort, _MOST_WORK if reading.best.errors < 0.25 * len(reading.cuts) else _FIRST_WORK
             )
@@ -117,4 +118,6 @@ class _Reading:
         if not len(inside) or self.sample.work >= most_work:
             return whole
         spelled = self.sites.solve(self.sample.pieces(np.union1d(self.cuts, inside)), effort, most_work)
+        if self.sample.work >= most_work and len(spelled.failed):
+            return whole
         return spelled if spelled.bits < whole.bits * (0.8 if len(spelled.failed) else 1) else whole

@@ -36,6 +36,7 @@ class Effort(NamedTuple):
     rounds: int
     beam: int
     content_with: float  # bits of a list that is short enough to need no greater effort
+    trust: float  # or the bits per piece of an exact one
 
 
 class Draft(NamedTuple):

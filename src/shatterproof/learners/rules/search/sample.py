@@ -85,13 +85,18 @@ class Sample:
         self._flags = np.flatnonzero(np.bincount(self.text.flags))
         self.library: dict[str, dict[Expr, None]] = {}  # by pool
 
-    def distinct(self, units: list[str]) -> list[str]:
-        """Return the cheapest of each group of units that mark the same places in these traces."""
-        by_marks: dict[tuple[bytes, str | None], str] = {}
+    def distinct(self, units: list[str]) -> dict[str, float]:
+        """Return one of each group of units that mark the same places in these traces, with the least bits."""
+        groups: dict[tuple[bytes, str | None], list[str]] = {}
         for unit in sorted(units, key=lambda unit: UNITS[unit].bits):
-            pattern = (self._flags & UNITS[unit].flags > 0).tobytes()
-            by_marks.setdefault((pattern, UNITS[unit].fence), unit)
-        return list(by_marks.values())
+            groups.setdefault(
+                ((self._flags & UNITS[unit].flags > 0).tobytes(), UNITS[unit].fence), []
+            ).append(unit)
+        plainest = (
+            next((unit for unit in group if unit in ("number", "word")), group[0])
+            for group in groups.values()
+        )
+        return {unit: UNITS[group[0]].bits for unit, group in zip(plainest, groups.values(), strict=True)}
 
     def trust(self, expression: Expr) -> None:
         """Offer the parts of an expression cheaply from now on: other sites are likely to need them."""

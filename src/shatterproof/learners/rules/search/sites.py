@@ -27,8 +27,8 @@ _SHAPE_NAMES = {code: name for name, code in SHAPES.items()}
 _NOTHING = np.empty(0, np.int64)
 
 
-def _context(unit: str, skip: int) -> Expr:
-    return Expr("shape", Expr("written_back", mark(Mark(unit, False)), constant(skip)))
+def _context(unit: str, skip: int, reader: str = "shape") -> Expr:
+    return Expr(reader, Expr("written_back", mark(Mark(unit, False)), constant(skip)))
 
 
 def _phase(keyword: str) -> Expr:
@@ -36,7 +36,12 @@ def _phase(keyword: str) -> Expr:
     return Expr("smaller", times, constant(2))
 
 
-_CONTEXTS = [_context(unit, skip) for skip in range(4) for unit in ("lexeme", "sign or keyword")]
+_CONTEXTS = [
+    _context("piece", 0, "rough_shape"),
+    _context("sign or keyword", 0),
+    _context("piece", 0),
+    *(_context(unit, skip) for skip in (1, 2, 3) for unit in ("piece", "sign or keyword")),
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +132,11 @@ class Sites:
         branches = tuple((name, part.node) for name, part in zip(names, parts, strict=True))
         return Solution(
             Split(self._contexts[context], branches) if len(parts) > 1 else parts[0].node,
-            sum(part.bits + _BRANCH_BITS * (1 + context // 2 * (context < len(_CONTEXTS))) for part in parts),
+            sum(
+                part.bits
+                + _BRANCH_BITS * (1 + (context - 1) // 2 * (context > 0) * (context < len(_CONTEXTS)))
+                for part in parts
+            ),
             sum(part.errors for part in parts),
             np.concatenate([part.doubtful for part in parts]),
             np.concatenate([part.failed for part in parts]),
@@ -161,6 +170,8 @@ class Sites:
             return fit.bits < 12 or (len(pieces) > 3 and not len(fit.wrong))
         if len(fit.wrong):
             return self._only_noise(fit, pieces) and fit.rule_bits <= tried.content_with - 25
+        if tried.trust * len(pieces) > fit.bits:
+            return True
         return min(fit.bits, fit.rule_bits + 0.1 * (fit.bits - fit.rule_bits)) <= tried.content_with
 
 
