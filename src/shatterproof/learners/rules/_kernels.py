@@ -3,8 +3,9 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from shatterproof.compiling import kernel
 
 Array: TypeAlias = NDArray[Any]
 
@@ -25,7 +26,7 @@ LEXEME, VISIBLE, FIELD, NUMBER, NAME, ITEM, SKELETON = (1 << bit for bit in rang
 _SPACE = 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _kind(token: int) -> int:
     if 48 <= token <= 57:
         return DIGIT
@@ -37,7 +38,7 @@ def _kind(token: int) -> int:
     return OTHER if symbol else LETTER
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _extended(code: int, token: int) -> int:
     """Return the value of a text, given the value of all but its last character."""
     digit = token - 48 if 48 <= token <= 57 else -1
@@ -55,7 +56,7 @@ def _extended(code: int, token: int) -> int:
     return head | ((mixed >> 24) & HASH) | 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def encode(tokens: Array, offsets: Array) -> Array:
     """Return the value of each text."""
     codes = np.empty(len(offsets) - 1, np.int64)
@@ -67,7 +68,7 @@ def encode(tokens: Array, offsets: Array) -> Array:
     return codes
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def append(
     pieces: Array, offsets: Array, traces: Array, bounds: Array, positions: Array, values: Array,
     exceptions: Array, by_words: bool,
@@ -122,7 +123,7 @@ def append(
             settled[p] = lead if may_grow and p + 1 != middle else p + 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def index(
     traces: Array, firsts: Array, bounds: Array, positions: Array, codes: Array, marks: Array,
     rank: Array, select: Array,
@@ -141,7 +142,7 @@ def index(
             ranks[end] = seen
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def seek(
     rank: Array, select: Array, marks: Array, rows: Array, places: Array, units: Array, skips: Array,
     forward: bool,
@@ -172,7 +173,7 @@ def seek(
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _value(positions: Array, table: Array, place: int, now: int, whole: bool) -> int:
     if whole:
         return table[min(positions[3, positions[2, place]], now) - 1]  # type: ignore[no-any-return]
@@ -180,7 +181,7 @@ def _value(positions: Array, table: Array, place: int, now: int, whole: bool) ->
     return token - 48 if 48 <= token <= 57 else WORD + (token << FIRST_SHIFT)  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def read(positions: Array, table: Array, now: Array, places: Array, whole: bool) -> Array:
     """Read the character at each place, or the entry of `table` for as much of its lexeme as is written."""
     values = np.full(places.shape, BLANK, np.int64)
@@ -191,7 +192,7 @@ def read(positions: Array, table: Array, now: Array, places: Array, whole: bool)
     return values
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def read_number(positions: Array, now: Array, places: Array) -> Array:
     """Read the lexeme at each place as a number that may have leading zeros."""
     values = np.full(places.shape, BLANK, np.int64)
@@ -206,7 +207,7 @@ def read_number(positions: Array, now: Array, places: Array) -> Array:
     return values
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def find(
     positions: Array, codes: Array, rows: Array, places: Array, keys: Array, followers: Array,
     whole: bool, step: int, counting: bool,
@@ -242,7 +243,7 @@ def find(
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def ranked(
     select: Array, positions: Array, codes: Array, marks: Array, now: Array, units: Array, firsts: Array,
     stops: Array, skips: Array, sign: int,
@@ -268,7 +269,7 @@ def ranked(
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def unmatched(
     select: Array, positions: Array, codes: Array, marks: Array, now: Array, units: Array, firsts: Array,
     stops: Array, written_firsts: Array, written_stops: Array,
@@ -290,7 +291,7 @@ def unmatched(
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def numeral_spans(positions: Array, rows: Array, places: Array, base: int, separator: int) -> Array:
     """Return the first and last position of the digits around each place, which `separator` may join."""
     tokens, flags = positions[0], positions[1]
@@ -316,7 +317,7 @@ def numeral_spans(positions: Array, rows: Array, places: Array, base: int, separ
     return spans
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def compare(tokens: Array, nows: Array, ends: Array, pieces: Array, offsets: Array, following: Array) -> None:
     """Set ``following[now]`` to the end of each piece if the text goes on so, or else to -2 - where not.
 
@@ -333,7 +334,7 @@ def compare(tokens: Array, nows: Array, ends: Array, pieces: Array, offsets: Arr
             following[now] = now + size if 0 < size == same else -2 - now - same
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def follow(following: Array, firsts: Array) -> Array:
     """Follow the links from each of `firsts`, and return the first entry that is not a link."""
     lasts = np.empty(len(firsts), np.int64)

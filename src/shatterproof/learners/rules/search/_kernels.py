@@ -1,8 +1,8 @@
 """The compiled loops of the search. Matrices have a line per candidate and a column per row of the text."""
 
 import numpy as np
-from numba import njit
 
+from shatterproof.compiling import kernel
 from shatterproof.learners.rules._kernels import ANY_NUMBER, ANY_SIGN, ANY_WORD, ITEM, Array
 
 _MIX = 0x5851F42D4C957F2D
@@ -10,7 +10,7 @@ _SLOTS = 1 << 11
 _MOST_TESTS, _BEAM = 4, 3
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _ones(word: np.uint64) -> int:
     word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
     word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))
@@ -18,7 +18,7 @@ def _ones(word: np.uint64) -> int:
     return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def fingerprints(lines: Array) -> Array:
     """Hash each line."""
     salts = np.empty(lines.shape[1], np.int64)
@@ -35,7 +35,7 @@ def fingerprints(lines: Array) -> Array:
     return hashes
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def mixedness(positions: Array, shapes: Array, rows: Array, places: Array) -> Array:
     """Return bits for each line of places, the more the more kinds of lexeme are found there."""
     bits = np.empty(len(places))
@@ -53,13 +53,13 @@ def mixedness(positions: Array, shapes: Array, rows: Array, places: Array) -> Ar
     return bits
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _byte(value: int) -> int:
     hashed = (((value ^ (value >> 41)) * _MIX) >> 40) & 0xFFFF
     return value if 0 <= value < 64 else 64 + (hashed * 192 >> 16)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def digest(lines: Array, columns: Array) -> Array:
     """Hash some columns' values to a byte each. Numbers from 0 to 63 do not collide."""
     small = np.empty((len(lines), len(columns)), np.uint8)
@@ -69,7 +69,7 @@ def digest(lines: Array, columns: Array) -> Array:
     return small
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def neighbourhoods(positions: Array, codes: Array, rows: Array, targets: Array) -> Array:
     """For each row, set a bit for each item that is next to an earlier copy of the target, or leads its line."""
     nearby = np.zeros(len(targets), np.int64)
@@ -89,7 +89,7 @@ def neighbourhoods(positions: Array, codes: Array, rows: Array, targets: Array) 
     return nearby
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def agreements(lines: Array, targets: Array, weights: Array) -> Array:
     """For each line, the weight of the rows at which it equals the targets."""
     agreed = np.empty(len(lines), np.int64)
@@ -101,7 +101,7 @@ def agreements(lines: Array, targets: Array, weights: Array) -> Array:
     return agreed
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def best_partners(left: Array, right: Array, weights: Array, right_bits: Array) -> tuple[Array, Array]:
     """For each line on the left, find the column on the right with most weight in agreement, less its bits.
 
@@ -122,7 +122,7 @@ def best_partners(left: Array, right: Array, weights: Array, right_bits: Array) 
     return partners, scores
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def table_scores(keys: Array, choices: Array, targets: Array, weights: Array) -> Array:
     """For each choice of keys, the weight of the rows that the last row with their key predicts, net."""
     stamps, outputs = np.full(_SLOTS, -1, np.int64), np.empty(_SLOTS, np.uint8)
@@ -142,7 +142,7 @@ def table_scores(keys: Array, choices: Array, targets: Array, weights: Array) ->
     return scores
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def equalities(
     lines: Array, constants: Array, line_bits: Array, constant_bits: Array, most_bits: float
 ) -> Array:
@@ -168,7 +168,7 @@ def equalities(
     return found[:size]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def conjunction(
     tests: Array, test_bits: Array, good: Array, bad: Array, spent: float, error_bits: float,
     most_bits: float, worth: Array, logs: Array,
