@@ -153,9 +153,7 @@ def scale():
 
         print_table(["input", "options", "seconds", "peak MB", "bound"], (row(*run) for run in runs))
         seconds, megabytes, _ = run_process("-c", BY_HAND, Path(folder, "log.csv"))
-        print(
-            f"\nThe first log by hand, with pandas and SciPy and no checks: {seconds:.3g} s, {megabytes:.0f} MB"
-        )
+        print(f"\nThe first log in pandas and SciPy, unchecked: {seconds:.3g} s, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":
