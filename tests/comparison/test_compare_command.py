@@ -51,7 +51,7 @@ def test_columns_of_one_log(cli, log):
 def test_logs_are_joined_on_their_ids_in_any_order_and_format(cli, log, tmp_path):
     rows = right_below(70)
     random.Random(0).shuffle(rows)
-    records = "".join(json.dumps({"item": item, "acc": float(right)}) + "\n" for item, right in rows)
+    records = "".join(json.dumps({"item": float(item), "acc": float(right)}) + "\n" for item, right in rows)
     (tmp_path / "old.jsonl.gz").write_bytes(gzip.compress(records.encode()))
     new = log("new.csv", "item,acc", right_below(78))
     (pair,) = cli("compare", "old.jsonl.gz", new, "--correct", "acc", "--id", "item", "--json").json["pairs"]
@@ -122,7 +122,7 @@ def test_a_missing_prediction_is_wrong(cli, log):
         ),
         ([*right_below(70, range(99)), ("", 1)], "", "b.csv, line 101: the id in 'id' is missing"),
         ([*right_below(70, range(99)), (99, "")], "", "b.csv, line 101: the verdict in 'ok' is missing"),
-        ([(float(item), 1) for item in range(100)], "", "written alike, and that log's first is '0.0'"),
+        ([(f"q{item}", 1) for item in range(100)], "", "written alike, and that log's first is 'q0'"),
         (right_below(70), "--where id=200", "selects no row"),
         (right_below(70), "--correct okk", "Did you mean 'ok'"),
         (right_below(70), "--delta 0.95", "chance of failure"),

@@ -1,5 +1,6 @@
 import csv
 import io
+from statistics import median
 from typing import get_args
 
 import pytest
@@ -43,9 +44,10 @@ def test_every_model_learns_a_mixed_table_and_predicts_as_certified(cli, write, 
 
 
 def test_mushroom(cli, published):
-    options = ["--no-header", "--target", 1, "--seed", 0, "--json"]
-    result = cli("certify", published("tables/mushroom.data"), *options).json
-    assert (result["examples"], result["certificate"]["error_at_most"] <= 0.001) == (8124, True)
+    command = ["certify", published("tables/mushroom.data"), "--no-header", "--target", 1, "--json"]
+    results = [cli(*command, "--seed", seed).json for seed in range(5)]
+    assert results[0]["examples"] == 8124
+    assert median(result["certificate"]["error_at_most"] for result in results) <= 0.001
 
 
 def test_the_majority_error_stands_beside_the_certificate(cli, published):
@@ -163,7 +165,7 @@ def test_columns_that_give_the_label_away(cli, write, fruit):
     assert "'copy' copies the target" in cli("certify", table, *QUICK).err
     run = cli("certify", table, *QUICK, "--ignore", "copy")
     assert "'code' is the target under other names" in run.err
-    assert "'n' counts the rows" in run.err
+    assert "'n' only names or numbers the rows" in run.err
     assert cli("certify", table, *QUICK, "--features", "weight", "colour").err == ""
 
 

@@ -1,12 +1,17 @@
 """Hashes of rows, defined here so that no library's release can change them.
 
 A cell is hashed by its value alone, whatever holds it: 1, 1.0 and True are alike, as are None and NaN.
-A row is the sum of its cells' hashes, each keyed by its position. Zeros add nothing, so a sparse matrix
-has the fingerprints of the dense one.
+A row is the sum of its cells' hashes, each keyed by its column's name, which in a matrix is its position.
+Zeros add nothing, so a sparse matrix has the fingerprints of the dense one.
+
+A rough hash is blind to what a cast or another reader changes: the digits that a 32-bit float lacks, letter
+case, surrounding spaces, and the word for a missing cell.
 """
 
 import json
-from hashlib import blake2b
+from collections.abc import Sequence
+from itertools import compress
+from math import prod
 from numbers import Real
 from typing import Any
 
@@ -15,53 +20,69 @@ import pandas as pd
 from scipy import sparse
 
 from shatterproof.certification.examples import Fingerprints
+from shatterproof.certification.names import hash_text
+from shatterproof.learners.tables.cells import MISSING
 
 _BLOCK = 1 << 16  # cells
 _NUMERIC = "biuf"
 _MISSING = np.uint64(0x7FF8_0000_0000_0000)
+_MISSING_WORDS = MISSING | {"none"}  # which pandas reads as missing
 
 
-def hash_rows(X: Any) -> Fingerprints:
-    """Hash each row of a frame, a sparse matrix or an array."""
+def hash_rows(X: Any, columns: Sequence[str] | None = None, *, rough: bool = False) -> Fingerprints:
+    """Hash each row of a frame, a sparse matrix or an array. `columns` are by default the positions."""
     prints = np.zeros(X.shape[0], np.uint64)
+    keys = _column_keys(columns, prod(X.shape[1:]))
     if sparse.issparse(X):
         cells = sparse.coo_array(X, copy=True)
         cells.sum_duplicates()
-        np.add.at(prints, cells.row, _keyed(_number_hashes(cells.data), cells.col))
+        np.add.at(prints, cells.row, _keyed(_number_hashes(cells.data, rough), keys[cells.col]))
     elif isinstance(X, pd.DataFrame):
         for position in range(X.shape[1]):
-            prints += _keyed(hash_cells(X.iloc[:, position]), position)
+            prints += _keyed(_hash_cells(X.iloc[:, position], rough), keys[[position]])
     else:
-        matrix = np.asarray(X).reshape(len(prints), -1)
-        step = max(1, _BLOCK // max(1, matrix.shape[1]))
+        matrix = np.asarray(X).reshape(len(prints), len(keys))
+        step = max(1, _BLOCK // max(1, len(keys)))
         for start in range(0, len(prints), step):
             block = matrix[start : start + step]
-            hashes = hash_cells(block.ravel()).reshape(block.shape)
-            prints[start : start + step] = _keyed(hashes, np.arange(block.shape[1])).sum(axis=1)
+            hashes = _hash_cells(block.ravel(), rough).reshape(block.shape)
+            prints[start : start + step] = _keyed(hashes, keys).sum(axis=1)
     return prints
 
 
 def with_labels(rows: Fingerprints, labels: Any) -> Fingerprints:
     """Hash each row together with its label."""
-    return _mix(_mix(rows) + hash_cells(labels))
+    return _mix(_mix(rows) + _hash_cells(labels, rough=False))
 
 
-def hash_cells(cells: Any) -> Fingerprints:
+def _column_keys(columns: Sequence[str] | None, width: int) -> Fingerprints:
+    if columns is None:
+        return _mix(np.arange(1, width + 1, dtype=np.uint64))
+    numbers = (int(name) + 1 if name.isdecimal() and len(name) < 19 else hash_text(name) for name in columns)
+    return _mix(np.fromiter(numbers, np.uint64))
+
+
+def _hash_cells(cells: Any, rough: bool) -> Fingerprints:
     """Hash each cell of a series or a flat array."""
     if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in _NUMERIC:
-        return _number_hashes(np.asarray(cells))
+        return _number_hashes(np.asarray(cells), rough)
     try:
         codes, distinct = pd.factorize(cells)
     except TypeError:  # lists or dicts, which pandas cannot hash
         codes, distinct = np.arange(len(cells)), cells
-    return np.asarray(np.array([*map(_cell_hash, distinct), _MISSING], np.uint64)[codes])
+    values = [*distinct, np.nan]
+    is_number = np.array([isinstance(value, Real | np.bool_) for value in values])
+    hashes = np.empty(len(values), np.uint64)
+    hashes[is_number] = _number_hashes(np.fromiter(compress(values, is_number), np.float64), rough)
+    others = (_other_hash(value, rough) for value in compress(values, ~is_number))
+    hashes[~is_number] = np.fromiter(others, np.uint64)
+    return np.asarray(hashes[codes])
 
 
-def _cell_hash(cell: Any) -> int:
-    if isinstance(cell, Real | np.bool_):
-        return int(_MISSING if cell != cell else np.float64(float(cell) + 0.0).view(np.uint64))
+def _other_hash(cell: Any, rough: bool) -> int:
     text = cell if isinstance(cell, str) else json.dumps(cell, sort_keys=True, default=_plain)
-    return int.from_bytes(blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest(), "little")
+    text = text.strip().lower() if rough else text
+    return int(_MISSING) if rough and text in _MISSING_WORDS else hash_text(text)
 
 
 def _plain(value: Any) -> Any:
@@ -70,13 +91,15 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
 
 
-def _number_hashes(numbers: Any) -> Fingerprints:
+def _number_hashes(numbers: Any, rough: bool) -> Fingerprints:
+    if rough:
+        with np.errstate(over="ignore"):
+            numbers = numbers.astype(np.float32)
     numbers = np.add(numbers, 0.0, dtype=np.float64)  # also turns -0.0 into 0.0
     return np.where(np.isnan(numbers), _MISSING, numbers.view(np.uint64))
 
 
-def _keyed(hashes: Fingerprints, positions: Any) -> Fingerprints:
-    keys = _mix(np.atleast_1d(positions).astype(np.uint64) + np.uint64(1))
+def _keyed(hashes: Fingerprints, keys: Fingerprints) -> Fingerprints:
     return _mix(hashes ^ keys) - _mix(keys)
 
 

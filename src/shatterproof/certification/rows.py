@@ -1,6 +1,8 @@
 """The rows of a table as the ladder sees them. A row is right if the predicted label equals its label."""
 
+from collections.abc import Iterable
 from functools import cached_property
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,10 @@ from sklearn.dummy import DummyClassifier
 from sklearn.utils import _safe_indexing, get_tags
 
 from shatterproof.certification.examples import Examples, Fingerprints
+from shatterproof.certification.names import as_name
 from shatterproof.certification.row_fingerprints import hash_rows, with_labels
 from shatterproof.errors import InputError, ShatterproofError
+from shatterproof.learners.tables.cells import read_cell
 from shatterproof.progress import progress_bar
 from shatterproof.traces import Indices, Mask
 
@@ -28,14 +32,22 @@ class RowExamples(Examples):
         A frame, a sparse matrix, an array, or a list of anything, such as texts.
     assumes
         Continues the certificate's assumptions.
+    from_file
+        Whether the cells are as `read_cell` gives them, and the labels as `as_name` does.
     """
 
     unit = "row"
 
     def __init__(
-        self, X: Any, y: Any, assumes: str = ", and that nothing was fitted to the rows beforehand"
+        self,
+        X: Any,
+        y: Any,
+        assumes: str = ", and that nothing was fitted to the rows beforehand",
+        *,
+        from_file: bool = False,
     ) -> None:
-        self.X, self.y, self._assumes = as_rows(X), _as_labels(y), assumes
+        self.X, self.y, self._assumes, self._from_file = as_rows(X), _as_labels(y), assumes, from_file
+        self._columns = _column_names(self.X)
         if self.X.shape[0] != len(self.y):
             raise InputError(f"there are {self.X.shape[0]:,} rows but {len(self.y):,} labels.")
         self.label_codes, self.labels = pd.factorize(self.y)
@@ -50,10 +62,41 @@ class RowExamples(Examples):
     @cached_property
     def input_fingerprints(self) -> Fingerprints:
         """The hash of each row without its label."""
-        return hash_rows(self.X)
+        return hash_rows(self.X, self._columns)
 
     def fingerprints(self) -> Fingerprints:
         return with_labels(self.input_fingerprints, self.y)
+
+    def rough_fingerprints(self) -> Fingerprints:
+        return with_labels(hash_rows(self.X, self._columns, rough=True), self.y)
+
+    def as_read_by(self, model: Any, summary: dict[str, Any]) -> "RowExamples":
+        """Take the model's own columns in its own order, and write cells and labels as its own were."""
+        if self._from_file:
+            return self
+        from_file, width = bool(summary.get("from_file")), prod(self.X.shape[1:])
+        wanted = summary.get("columns") or list(map(str, range(width if self._columns else 0)))
+        rows, places = self.X, {name: place for place, name in enumerate(self._columns or ())}
+        if from_file:
+            places = {name.strip(): place for name, place in places.items()}
+        absent = [name for name in wanted if name not in places]
+        if wanted and not absent:
+            rows = rows.iloc[:, [places[name] for name in wanted]]
+        elif from_file:
+            raise InputError(
+                f"the model finds its columns by name, in a data frame: {absent[0]!r} is absent."
+            )
+        if from_file:
+            rows = pd.DataFrame(
+                {name: _read_column(rows.iloc[:, place]) for place, name in enumerate(wanted)}
+            )
+        labels = _labels_like(self.labels, getattr(model, "classes_", ()), from_file)
+        read = RowExamples(rows, labels[self.label_codes], self._assumes, from_file=from_file)
+        read._columns = wanted if len(wanted) == prod(rows.shape[1:]) else self._columns
+        return read
+
+    def summary(self) -> dict[str, Any]:
+        return {"columns": self._columns, "from_file": self._from_file}
 
     def fit(self, learner: Any, indices: Indices) -> Any:
         if hasattr(learner, "__sklearn_tags__") and get_tags(learner).input_tags.pairwise:
@@ -107,9 +150,9 @@ class RowExamples(Examples):
         inputs = pd.factorize(self.input_fingerprints)[0]  # numbered in order of first appearance
         firsts = np.flatnonzero(np.diff(np.maximum.accumulate(inputs), prepend=-1))
         later = np.flatnonzero(self.label_codes != self.label_codes[firsts[inputs]])
-        return len(np.unique(inputs[later])), (int(firsts[inputs[later[0]]]), int(later[0])) if len(
-            later
-        ) else None
+        if not len(later):
+            return 0, None
+        return len(np.unique(inputs[later])), (int(firsts[inputs[later[0]]]), int(later[0]))
 
     def _take(self, indices: Indices) -> Any:
         rows = _safe_indexing(self.X, indices)
@@ -140,6 +183,30 @@ def _as_labels(y: Any) -> NDArray[Any]:
     if labels.ndim == 0 or labels.shape[1:] not in ((), (1,)):
         raise InputError(f"y has the shape {labels.shape}; it must hold one label for each row.")
     return labels.ravel()
+
+
+def _column_names(rows: Any) -> list[str] | None:
+    names = list(map(str, rows.columns)) if isinstance(rows, pd.DataFrame) else []
+    return names if len(set(names)) == len(names) > 0 else None
+
+
+def _read_column(column: pd.Series) -> Any:
+    if pd.api.types.is_numeric_dtype(column):
+        return column.to_numpy(np.float64, na_value=np.nan)
+    codes, distinct = pd.factorize(column)
+    return np.array([*map(read_cell, distinct), np.nan], object)[codes]
+
+
+def _labels_like(labels: NDArray[Any], classes: Iterable[Any], from_file: bool) -> NDArray[Any]:
+    """Write labels as texts if the model's classes are texts, and the other way round."""
+    by_name = {as_name(known): known for known in classes}
+    texts = all(isinstance(known, str) for known in by_name.values())
+    if not by_name or (not from_file and texts == isinstance(labels[0], str)):
+        return labels
+    if isinstance(labels[0], bool | np.bool_):
+        by_name = {str(name).title(): known for name, known in by_name.items()}  # a file has true or TRUE
+    names = (as_name(label) for label in labels)
+    return np.array([by_name.get(name, name) for name in names], object)
 
 
 def _without_other_categories(rows: Any) -> Any:

@@ -1,12 +1,14 @@
 """Certificates for every slice of a hold-out at once.
 
 Given which draws fall in which slice, each slice is a hold-out of its own, of a size that is known. So
-giving each an equal share of delta makes all of them true together, except with probability delta.
+giving each an equal share of delta makes all of them true together, except with probability delta. The
+overall bound has spent a delta of its own, so it and the slices hold together except with twice that.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from math import fsum
 from typing import Any
 
 import numpy as np
@@ -85,6 +87,11 @@ def certify_slices(
         )
         slices[name] = Slice(examples=n, too_small=bound(0, n) > _SAYS_LITTLE, certificate=certificate)
     return slices
+
+
+def slices_delta(slices: dict[str, Slice]) -> float:
+    """Return the chance that the bound of any slice is false."""
+    return fsum(part.certificate.delta for part in slices.values())
 
 
 def wrong_groups(wrong: Mask, groups: Indices | None) -> Mask:

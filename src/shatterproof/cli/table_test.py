@@ -31,7 +31,7 @@ def run_table_test(
     for warning in data.warnings:
         warn(f"Warning: {warning}")
     with about_file(data.name):
-        result = evaluate_saved(saved, data.examples, delta=delta, groups=data.groups)
+        result = evaluate_saved(saved, data.examples, delta=delta, groups=data.group_names)
     findings = model_findings(saved.model, result.certificate, data, result.wrong, every_pair=mismatches)
     facts = result.as_dict() | findings.as_dict()
     text = [table_text(data), evaluation_text(result, "row"), *findings_text(findings, every_pair=mismatches)]

@@ -1,23 +1,22 @@
-"""The columns that give a table's rows their meaning: labels, ids, groups, slices and conditions."""
+"""The columns that give a table's rows their meaning: labels, groups, slices and conditions."""
 
 import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from shatterproof.certification.matching import canonical, is_number
-from shatterproof.certification.sample import refuse_copies
+from shatterproof.certification.matching import is_number
+from shatterproof.certification.names import as_name
 from shatterproof.certification.slices import Slicing
 from shatterproof.errors import InputError
 from shatterproof.io.tables import Coded, Table
 from shatterproof.learners.tables.cells import MISSING
 from shatterproof.traces import Indices, Mask
 
-ID_NAMES = ("doc_id", "id", "item_id", "example_id", "sample_id", "question_id", "problem_id", "uid", "uuid")
 _CONDITION = re.compile(r"(.+?)(!=|==?)(.*)", re.DOTALL)
 
 
-def recoded(coded: Coded, rewrite: Callable[[str | None], str | None] = canonical) -> Coded:
+def recoded(coded: Coded, rewrite: Callable[[str | None], str | None] = as_name) -> Coded:
     """Rewrite each distinct cell, and merge those that become equal."""
     rewritten = [rewrite(value) for value in coded.values]
     values = sorted(dict.fromkeys(rewritten), key=lambda value: value is None)
@@ -30,9 +29,16 @@ def rows_with(coded: Coded, test: Callable[[str | None], object]) -> Mask:
     return np.asarray(np.array([bool(test(value)) for value in coded.values])[coded.codes])
 
 
+def read_names(table: Table, column: str) -> Coded:
+    """Return a column of labels or verdicts, each as `as_name` writes it."""
+    names = recoded(table.coded(column))
+    _refuse_data_as_header(table, table.find(column), names)
+    return names
+
+
 def read_labels(table: Table, column: str, *, keep_na: bool = False) -> Coded:
-    """Return a column of true labels, each as `canonical` writes it, refusing a missing one."""
-    labels = recoded(table.coded(column))
+    """Return a column of true labels, refusing a missing one."""
+    labels = read_names(table, column)
     missing = rows_with(labels, lambda label: label is None or (not keep_na and label.lower() in MISSING))
     if missing.any():
         row, column = int(missing.argmax()), table.find(column)
@@ -51,7 +57,7 @@ def select_where(table: Table, conditions: Sequence[str]) -> Table:
     for condition in conditions:
         if not (parts := _CONDITION.fullmatch(condition)):
             raise InputError(f"--where {condition!r} must have the form COL=VALUE or COL!=VALUE.")
-        cells, value = recoded(table.coded(parts[1])), canonical(parts[3])
+        cells, value = recoded(table.coded(parts[1])), as_name(parts[3])
         equal = cells.codes == (cells.values.index(value) if value in cells.values else -1)
         kept = ~equal if parts[2] == "!=" else equal
         if not kept.any():
@@ -79,36 +85,19 @@ def read_groups(table: Table, column: str) -> Indices:
 
 def read_slices(table: Table, column: str) -> Slicing:
     """Return the slices that a column makes, numbers in their order. Empty cells are a slice too."""
-    cells = recoded(table.coded(column), lambda cell: canonical(cell) or "(missing)")
+    cells = recoded(table.coded(column), lambda cell: as_name(cell) or "(missing)")
     names = [str(value) for value in cells.values]
     order = sorted(range(len(names)), key=lambda code: _natural(names[code]))
     return Slicing(table.find(column), [names[code] for code in order], np.argsort(order)[cells.codes])
 
 
-def id_column(table: Table, named: str | None = None) -> str | None:
-    """Return the column that says which item a row is about: the one named, or one with a usual name."""
-    name = named or next((name for name in ID_NAMES if table.has(name)), None)
-    return None if name is None else table.find(name)
-
-
-def refuse_repeats(table: Table, ids: str | None) -> None:
-    """Refuse rows that repeat an id or, with no column of ids, a table that was appended to itself."""
-    keys = None if ids is None else table.keys(ids)
-    if keys is None or not keys.all():
-        refuse_copies(table.keys(*table.columns), "row")
-    if ids is None or keys is None:
-        return
-    ordered = np.sort(keys)
-    repeats = ordered[1:][(ordered[1:] == ordered[:-1]) & (ordered[1:] != 0)]
-    if len(repeats):
-        repeated = np.unique(repeats)
-        first, again = np.flatnonzero(keys == keys[np.isin(keys, repeated).argmax()])[:2]
-        raise table.error(
-            again,
-            f"the {ids} {table.cell(ids, again)!r} repeats line {table.lines[first]}; in all, "
-            f"{len(repeated):,} of the {len(keys) - len(repeats):,} ids repeat. Rows about one item are not "
-            f"independent draws. Count each item once with --group {ids}, or keep one row of each with "
-            "--where COL=VALUE. If another column names the items, pass it as --id.",
+def _refuse_data_as_header(table: Table, column: str, cells: Coded) -> None:
+    """Refuse a column that was found by a cell of the first row, which would then be lost."""
+    if as_name(column) in cells.values and (table.width > 1 or is_number(column)) and table.header_is_data():
+        raise InputError(
+            f"the first row looks like data, and {column!r} like one of its cells. Pass --no-header and the "
+            "column's position from 1, or give the file a header of names.",
+            file=table.name,
         )
 
 

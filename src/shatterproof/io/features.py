@@ -9,7 +9,8 @@ import pandas as pd
 
 from shatterproof.certification.matching import is_number
 from shatterproof.errors import InputError
-from shatterproof.io.columns import ID_NAMES, recoded, rows_with
+from shatterproof.io.columns import recoded, rows_with
+from shatterproof.io.items import FEW
 from shatterproof.io.tables import Coded, Table
 from shatterproof.learners.tables.cells import read_cell
 from shatterproof.learners.tables.encoding import MAX_CATEGORIES
@@ -17,8 +18,6 @@ from shatterproof.progress import progress_bar
 from shatterproof.traces import Indices
 
 MAX_CLASSES = 1000
-_FEW = 20  # classes or rows; with no more than this, a pattern may be chance
-_COUNTER_NAMES = (*ID_NAMES, "index", "idx", "row", "unnamed 1", "unnamed: 0", "__index_level_0__")
 _NUMBER_WITH_COMMA = re.compile(r" *[-+]?([\d.]*\d,\d+|\d{1,3}(,\d{3})+(\.\d*)?)([eE][-+]?\d+)? *")
 
 
@@ -32,12 +31,6 @@ def read_features(table: Table, columns: Mapping[str, str], decimal: str | None)
     return pd.DataFrame(frame, copy=False)
 
 
-def naming_columns(table: Table) -> list[str]:
-    """Return the columns that only name rows. In a sorted file, a row's number would give its label away."""
-    named = (column for column in table.columns if column.casefold() in _COUNTER_NAMES)
-    return [column for column in named if len(np.unique(table.keys(column))) == len(table)]
-
-
 def check_target(table: Table, column: str, labels: Coded) -> None:
     """Refuse a target that is not a set of classes."""
     classes, rows = len(labels.values), len(table)
@@ -45,9 +38,9 @@ def check_target(table: Table, column: str, labels: Coded) -> None:
     scattered = bool(numbers) and max(numbers) - min(numbers) > 2 * classes and classes > rows / 20
     if classes == 1:
         cause = f"has only one class, {labels.values[0]!r:.60}, so there is nothing to learn"
-    elif len(numbers) == classes > _FEW and (scattered or any(number % 1 for number in numbers)):
+    elif len(numbers) == classes > FEW and (scattered or any(number % 1 for number in numbers)):
         cause = f"looks continuous, with {classes:,} different numbers. Put them into classes first"
-    elif classes > max(_FEW, rows / 2):
+    elif classes > max(FEW, rows / 2):
         cause = f"has {classes:,} different values in {rows:,} rows, as if it were continuous or a name"
     elif classes > MAX_CLASSES:
         cause = f"has {classes:,} classes; the limit is {MAX_CLASSES:,}"
@@ -57,11 +50,11 @@ def check_target(table: Table, column: str, labels: Coded) -> None:
 
 
 def check_leaks(frame: pd.DataFrame, labels: Coded, wanted: Sequence[str]) -> Iterator[str]:
-    """Refuse a column that is the target, and warn of one that renames it or counts the rows.
+    """Refuse a column that is the target, and warn of one that renames it.
 
     The `wanted` columns are those that the user asked for by name.
     """
-    if len(frame) <= _FEW:
+    if len(frame) <= FEW:
         return
     for name in (name for name in frame.columns if name not in wanted):
         column = frame[name]
@@ -75,11 +68,6 @@ def check_leaks(frame: pd.DataFrame, labels: Coded, wanted: Sequence[str]) -> It
             yield (
                 f"The column {name!r} is the target under other names. Unless it is known before the label "
                 f"is, leave it out with --ignore {name!r}."
-            )
-        elif column.dtype == float and column.max() == column.min() + len(frame) - 1 and column.is_unique:
-            yield (
-                f"The column {name!r} counts the rows, which independent draws do not. If the file is sorted "
-                f"it gives the label away: leave it out with --ignore {name!r}."
             )
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from shatterproof.certification.matching import Mismatch, count_mismatches
-from shatterproof.certification.slices import Slice, certify_slices
+from shatterproof.certification.slices import Slice, certify_slices, slices_delta
 from shatterproof.io.logs import CertifiedLog
 from shatterproof.results import Certificate
 from shatterproof.traces import Indices
@@ -44,6 +44,7 @@ class Findings:
             facts |= {"conflicts": self.conflicts, "conflict_lines": self.conflict_lines}
         if self.slices:
             facts["slices"] = {name: part.as_dict() for name, part in self.slices.items()}
+            facts["joint_delta"] = 2 * slices_delta(self.slices)  # of the overall bound with them
         return facts
 
 

@@ -1,5 +1,6 @@
 """A log of an outside model's results, one row for each item: which rows are wrong, and the certificate."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,20 +9,21 @@ import numpy as np
 
 from shatterproof.certification.holdout import chosen_without, holdout_certificate
 from shatterproof.certification.matching import MATCHING_RULE, Mismatch, canonical, count_mismatches
+from shatterproof.certification.names import as_name
 from shatterproof.certification.scoring import final_answer
 from shatterproof.certification.slices import Slice, certify_slices, wrong_groups
 from shatterproof.errors import InputError, about_file
 from shatterproof.io.columns import (
-    id_column,
     read_groups,
     read_labels,
+    read_names,
     read_slices,
     recoded,
-    refuse_repeats,
     rows_with,
     select_where,
     where_assumes,
 )
+from shatterproof.io.items import check_items
 from shatterproof.io.tables import Coded, Table
 from shatterproof.results import Certificate
 from shatterproof.traces import Indices, Mask
@@ -71,7 +73,7 @@ def mark_verdicts(table: Table, column: str) -> Marks:
     if table.width == 1 and not table.has_nulls and (gaps := np.flatnonzero(np.diff(table.lines) > 1)).size:
         cause = f"the line is empty, so an item's verdict in {column!r} may be missing."
         raise InputError(cause, file=table.name, line=int(table.lines[gaps[0]]) + 1)
-    verdicts = recoded(table.coded(column), lambda cell: (canonical(cell) or "").lower())
+    verdicts = recoded(read_names(table, column), lambda name: (name or "").lower())
     if (unclear := rows_with(verdicts, lambda verdict: verdict not in _RIGHT + _WRONG)).any():
         row = int(unclear.argmax())
         cell = table.cell(column, row)
@@ -92,7 +94,7 @@ def mark_predictions(
     target, predicted = table.find(target), table.find(predicted)
     if target == predicted:
         raise InputError(f"--target and --predicted both name {target!r}, which would always be right.")
-    labels, predictions = read_labels(table, target, keep_na=keep_na), recoded(table.coded(predicted))
+    labels, predictions = _by_value(read_labels(table, target, keep_na=keep_na), table.coded(predicted))
     wrong, compared, other_counts = _differ(labels, predictions), f"{predicted!r} equals {target!r}", {}
     if answer_after is not None:
         other_counts["whole_chain_errors"] = int(wrong.sum())
@@ -138,7 +140,7 @@ def certify_log(
     groups = None if group is None else read_groups(table, group)
     with about_file(table.name):
         if group is None:
-            refuse_repeats(table, id_column(table, ids))
+            check_items(table, ids, scored=[name for name in (correct, target, predicted) if name], by=by)
         slicing = None if by is None else read_slices(table, by)
     draws, unit = wrong_groups(marks.wrong, groups), "row" if group is None else "group"
     in_groups = "" if group is None else "if any of its rows is, and each of those is wrong "
@@ -152,6 +154,17 @@ def certify_log(
     )
     slices = {} if slicing is None else certify_slices(certificate, slicing, marks.wrong, groups)
     return CertifiedLog(table=table, marks=marks, groups=groups, certificate=certificate, slices=slices)
+
+
+def _by_value(labels: Coded, predictions: Coded) -> tuple[Coded, Coded]:
+    """Write numbers by their values, unless the labels themselves tell two apart, as 3.1 and 3.10."""
+    spellings = Counter(map(canonical, labels.values))
+
+    def rewrite(cell: str | None) -> str | None:
+        value = canonical(cell)
+        return as_name(cell) if spellings[value] > 1 else value
+
+    return recoded(labels, rewrite), recoded(predictions, rewrite)
 
 
 def _answers(texts: Coded, marker: str) -> Coded:

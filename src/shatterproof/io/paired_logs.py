@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 
 from shatterproof.bounds.checks import check_certificate_delta
 from shatterproof.certification.comparison import Comparison, compare_marks
+from shatterproof.certification.matching import canonical
 from shatterproof.errors import InputError, about_file
 from shatterproof.io.columns import (
-    id_column,
     read_groups,
     read_slices,
     recoded,
-    refuse_repeats,
     select_where,
     where_assumes,
 )
+from shatterproof.io.items import check_items, id_column, refuse_repeats
 from shatterproof.io.logs import Marks, mark_predictions, mark_verdicts
 from shatterproof.io.tables import Table
 from shatterproof.traces import Indices, Mask
@@ -73,7 +73,8 @@ def compare_logs(
     slicing = None if by is None else read_slices(first, by)
     if group is None:
         with about_file(first.name):
-            refuse_repeats(first, id_column(first, ids))
+            scored = [name for name in (*correct, target, *predicted) if name and _has(first, name)]
+            check_items(first, ids, scored=scored, by=by)
     join = _Join(first, ids, group, shared=[column for column in (target, group, by) if column is not None])
     models = _models(first, logs, [*correct, *predicted], mark, join)
     result = compare_marks(
@@ -151,7 +152,7 @@ class _Join:
         """Refuse ids that stand for other items in another log, as row numbers of another split would."""
         if np.array_equal(self.first.keys(column), other.keys(column)[rows]):
             return
-        coded = (recoded(table.coded(column)) for table in (self.first, other))
+        coded = (recoded(table.coded(column), canonical) for table in (self.first, other))
         own, theirs = (np.array(cells.values, object)[cells.codes] for cells in coded)
         if (differs := own != theirs[rows]).any():
             row = int(differs.argmax())

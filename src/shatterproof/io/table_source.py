@@ -7,22 +7,22 @@ from typing import Any, Literal, Self
 import msgspec
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from shatterproof.certification.certified import Certified
 from shatterproof.certification.rows import RowExamples
 from shatterproof.certification.slices import Slicing
 from shatterproof.errors import InputError, about_file
 from shatterproof.io.columns import (
-    id_column,
     read_groups,
     read_labels,
     read_slices,
-    refuse_repeats,
     select_where,
     where_assumes,
 )
-from shatterproof.io.features import check_cells, check_leaks, check_target, naming_columns, read_features
+from shatterproof.io.features import check_cells, check_leaks, check_target, read_features
 from shatterproof.io.files import PathLike
+from shatterproof.io.items import NO_ID, check_items, naming_columns
 from shatterproof.io.tables import Coded, Table, read_table
 from shatterproof.traces import Indices
 
@@ -35,6 +35,7 @@ class TableData:
     name: str
     examples: RowExamples
     groups: Indices | None
+    group_names: NDArray[Any] | None  # of each row, as written
     lines: Indices
     slicing: Slicing | None
     left_out: list[str]  # columns with no part to play
@@ -93,34 +94,32 @@ class TableSource:
         target, wanted = table.find(self.target), list(map(table.find, self.features))
         labels = read_labels(table, target, keep_na=self.keep_na)
         check_target(table, target, labels)
-        roles = [table.find(column) for column in (self.group, self.ids) if column is not None]
-        if clash := [column for column in roles if column in (target, *wanted)] + [target] * (
-            target in wanted
-        ):
-            raise InputError(f"{clash[0]!r} can be only one of the target, a feature, and the group or id.")
-        unused = {target, *roles, *map(table.find, ignore), *([] if wanted else naming_columns(table))}
-        features = sorted(set(wanted or table.columns) - unused, key=lambda name: (name.casefold(), name))
+        roles = [table.find(column) for column in (self.group, self.ids) if column and column != NO_ID]
+        if clash := ({*roles} & {target, *wanted}) | ({target} & {*wanted}):
+            raise InputError(f"{min(clash)!r} can be only one of the target, a feature, and the group or id.")
+        unused = {target, *roles, *map(table.find, ignore)}
+        naming = [] if wanted else [column for column in naming_columns(table) if column not in unused]
+        features = sorted(set(wanted or table.columns) - unused - set(naming), key=_column_order)
+        warnings = [
+            f"The column {column!r} only names or numbers the rows, which in a sorted file would give the "
+            "label away, so it is left out. To use it, list it in --features."
+            for column in naming
+        ]
         if not features:
-            raise InputError(f"no column is left to predict {target!r} from.", file=table.name)
-        ids = id_column(table, self.ids)
-        ids = None if ids in (target, *wanted) else ids
-        source = replace(self, target=target, ids=ids, features=tuple(features), width=table.width)
-        data = source._data(table, labels, by)
+            cause = " ".join([f"no column is left to predict {target!r} from.", *warnings[:1]])
+            raise InputError(cause, file=table.name)
+        source = replace(self, target=target, features=tuple(features), width=table.width)
+        data = source._data(table, labels, by, wanted)
         with about_file(table.name):
-            return replace(
-                data,
-                warnings=[
-                    *check_leaks(data.examples.X, labels, wanted),
-                    *data.warnings,
-                ],
-            )
+            warnings += check_leaks(data.examples.X, labels, wanted)
+        return replace(data, warnings=warnings + data.warnings)
 
     def read(self, path: PathLike, *, by: str | None = None) -> TableData:
         """Read a table for a model that is already fitted."""
         table = self.open(path)
         self._check_width(table, self.width)
         table = select_where(table, self.where)
-        return self._data(table, read_labels(table, self.target, keep_na=self.keep_na), by)
+        return self._data(table, read_labels(table, self.target, keep_na=self.keep_na), by, self.features)
 
     def examples(self, path: PathLike) -> tuple[RowExamples, Indices | None, Indices]:
         """Return a table's examples, their groups if they have any, and their lines."""
@@ -138,28 +137,41 @@ class TableSource:
             raise InputError(f"the model needs columns that the table lacks: {names}.", file=table.name)
         return read_features(table, columns, self.decimal)
 
-    def _data(self, table: Table, labels: Coded, by: str | None) -> TableData:
+    def _data(self, table: Table, labels: Coded, by: str | None, may_repeat: Sequence[str]) -> TableData:
+        frame, warnings = self.inputs(table), []
         with about_file(table.name):
-            if self.group is None and self.ids is not None and table.has(self.ids):
-                refuse_repeats(table, table.find(self.ids))
+            if self.group is None:
+                ids = self.ids if self.ids and (self.ids == NO_ID or table.has(self.ids)) else None
+                warnings = check_items(table, ids, scored=[self.target, *may_repeat], by=by, fitting=True)
             slicing = None if by is None else read_slices(table, by)
         y = np.array(labels.values, object)[labels.codes]
-        examples = RowExamples(self.inputs(table), y, where_assumes(self.where))
+        examples = RowExamples(frame, y, where_assumes(self.where), from_file=True)
         used = {
             table.find(column) for column in (self.target, self.group, *self.features) if column is not None
         }
+        groups = group_names = None
+        if self.group is not None:
+            groups, written = read_groups(table, self.group), table.coded(self.group)
+            firsts = np.unique(groups, return_index=True)[1]
+            group_names = np.array(written.values, object)[written.codes[firsts]][groups]
         return TableData(
             source=self,
             name=table.name,
             examples=examples,
-            groups=None if self.group is None else read_groups(table, self.group),
+            groups=groups,
+            group_names=group_names,
             lines=table.lines,
             slicing=slicing,
             left_out=[column for column in table.columns if column not in used],
-            warnings=list(check_cells(examples.X, table.lines)),
+            warnings=[*warnings, *check_cells(frame, table.lines)],
         )
 
     def _check_width(self, table: Table, *widths: int) -> None:
         if not table.header and not (table.width in widths and self.target.isdecimal()):
             cause = f"with no header, it must have the {self.width} columns that the model's own table had"
             raise InputError(f"{cause}, and it has {table.width}.", file=table.name)
+
+
+def _column_order(name: str) -> tuple[int, str, str]:
+    """Sort by name, so that the file's order changes nothing. Positions keep their order."""
+    return len(name) if name.isdecimal() else 0, name.casefold(), name

@@ -26,6 +26,8 @@ from shatterproof.traces import Indices, Mask
 _PARQUET, _WORKBOOKS = b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*["}]')
 _INTO_LIST = re.compile(r"(.+?)((?:\.\d+)(?:\..+)?)")
+_NUMBERED = re.compile(r" \(column \d+\)$")
+_PLAIN_NUMBER = re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")
 _enum_numbers = count()
 
 
@@ -66,6 +68,12 @@ class Table:
             return found
         if (path := _INTO_LIST.fullmatch(re.sub(r"\[(\d+)\]", r".\1", name))) and self._named(path[1]):
             return self.find(path[1]) + path[2]
+        if self.header_is_data():
+            raise InputError(
+                f"there is no column {name!r}, and the first row looks like data, not like names. Pass "
+                "--no-header, and give each column as its position from 1.",
+                file=self.name,
+            )
         error = unknown_name("column", name, self.columns, file=self.name)
         if self.header and name.isdecimal():
             raise InputError(f"{error} If the first row is data, pass --no-header.")
@@ -74,6 +82,22 @@ class Table:
     def has(self, name: str) -> bool:
         """Whether a column has this name, in any letter case."""
         return self._named(name) is not None
+
+    def header_is_data(self) -> bool:
+        """Whether every name in the header is a number or a cell of its own column, as in a row of data."""
+        names = [_NUMBERED.sub("", column) for column in self.columns]
+        counting = names in ([str(first + place) for place in range(len(names))] for first in (0, 1))
+        if self.has_nulls or not self.header or (counting and len(names) > 2):
+            return False
+        columns = zip(names, self.head(1000).values(), strict=True)
+        return all(_PLAIN_NUMBER.fullmatch(name) or name in map(str.strip, cells) for name, cells in columns)
+
+    def head(self, rows: int) -> dict[str, tuple[str, ...]]:
+        """Return each column's first cells, with "" for a missing one."""
+        stored = range(min(rows, len(self))) if self._rows is None else self._rows[:rows].tolist()
+        cells = ", ".join(f"coalesce({cell}, '')" for cell in self._cells.values())
+        found = self._run(f"SELECT {cells} FROM cells WHERE rowid IN ({', '.join(map(str, stored))})")
+        return dict(zip(self.columns, zip(*found.fetchall(), strict=True), strict=True))
 
     def texts(self, column: str) -> list[str | None]:
         """Return the cells exactly as written, with None for a missing one."""
@@ -105,9 +129,10 @@ class Table:
         return np.ma.filled(numbers, np.nan), rest
 
     def keys(self, column: str, *others: str) -> NDArray[np.uint64]:
-        """Hash each row's cells, less their surrounding spaces. One missing cell is 0. Never save these."""
+        """Hash each row's cells, with " 1" and "1.0" as "1". One missing cell is 0. Never save these."""
         cells = [
-            f"CASE WHEN prefix({cell}, ' ') OR suffix({cell}, ' ') THEN trim({cell}, ' ') ELSE {cell} END"
+            f"""CASE WHEN prefix({cell}, ' ') OR suffix({cell}, ' ') OR contains({cell}, '.0')
+                THEN regexp_replace(trim({cell}, ' '), '^(-?\\d+)\\.0+$', '\\1') ELSE {cell} END"""
             for cell in map(self._sql, (column, *others))
         ]
         filled = "true" if others else f"{cells[0]} <> ''"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from shatterproof.certification.certified import Certified
-from shatterproof.certification.slices import Slice
+from shatterproof.certification.slices import Slice, slices_delta
 from shatterproof.io.files import PathLike
 from shatterproof.io.findings import Findings
 from shatterproof.io.logs import CertifiedLog
@@ -41,13 +41,13 @@ def findings_text(findings: Findings, *, every_pair: bool = False) -> list[str]:
     remarks = " ".join(_remarks(findings))
     parts = [
         remarks and paragraph(remarks),
-        slices_text(findings.slices),
+        _slices_text(findings.slices),
         _mistakes_text(findings, every_pair),
     ]
     return [part for part in parts if part]
 
 
-def slices_text(slices: dict[str, Slice]) -> str:
+def _slices_text(slices: dict[str, Slice]) -> str:
     """Return a row for each slice, the worst marked."""
     if not slices:
         return ""
@@ -62,9 +62,8 @@ def slices_text(slices: dict[str, Slice]) -> str:
         ]
         for name, part in slices.items()
     ]
-    delta = worst.certificate.delta * len(slices)
-    claim = f"Slices: except with probability {delta:.6g}, these {len(slices):,} bounds all hold together."
-    return paragraph(claim) + "\n" + table(["slice", "tested on", "wrong", "error at most", ""], rows)
+    columns = ["slice", "tested on", "wrong", "error at most", ""]
+    return paragraph(_slices_claim(slices)) + "\n" + table(columns, rows)
 
 
 def write_log_report(path: PathLike, log: CertifiedLog, findings: Findings, command: Sequence[str]) -> None:
@@ -83,7 +82,7 @@ def write_log_report(path: PathLike, log: CertifiedLog, findings: Findings, comm
         title=f"Certificate for the results in {log.table.name}",
         command=command,
         wrong=((log.table.lines[row], "", *cells(row)) for row in np.flatnonzero(log.marks.wrong).tolist()),
-        notes=[*_log_notes(log), *_remarks(findings)],
+        notes=[*_log_notes(log), *_report_notes(findings)],
         slices={name: part.certificate for name, part in findings.slices.items()},
     )
 
@@ -105,9 +104,22 @@ def write_table_report(
         wrong=zip(
             data.lines[rows], inputs, examples.y[rows], examples.predict(result.model, rows), strict=True
         ),
-        notes=[_table_note(data), *data.warnings, *_remarks(findings)],
+        notes=[_table_note(data), *data.warnings, *_report_notes(findings)],
         slices={name: part.certificate for name, part in findings.slices.items()},
     )
+
+
+def _slices_claim(slices: dict[str, Slice]) -> str:
+    delta = slices_delta(slices)
+    return (
+        f"Slices: except with probability {delta:.6g}, these {len(slices):,} bounds all hold together. The "
+        "overall bound is a separate claim. The chance that it or any slice's is false is at most "
+        f"{2 * delta:.6g}."
+    )
+
+
+def _report_notes(findings: Findings) -> list[str]:
+    return [*_remarks(findings), *([_slices_claim(findings.slices)] if findings.slices else [])]
 
 
 def _log_notes(log: CertifiedLog) -> Iterator[str]:

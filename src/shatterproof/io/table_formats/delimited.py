@@ -44,7 +44,10 @@ def load_delimited(store: Store, line_count: int, header: bool, separator: str |
     elif len(lines := np.array(_row_lines(store, separator, len(names)), np.int64)) != rows:
         raise InputError("some row cannot be read: look for a stray quotation mark.", file=store.name)
     if header and (again := _second_header(store, names)) is not None:
-        cause = "this row repeats the header, as if files had been joined or one appended to itself."
+        cause = (
+            "this row repeats the header, as if files had been joined or one appended to itself. "
+            "If the first row is data, pass --no-header."
+        )
         raise InputError(cause, file=store.name, line=int(lines[again]))
     return Loaded(names, lines, spaced=header and 0 < spaces >= len(names) - 1)
 
@@ -149,7 +152,7 @@ def _row_lines(store: Store, separator: str, width: int) -> list[int]:
 
 def _second_header(store: Store, names: Sequence[str]) -> int | None:
     """Find a row that repeats a header of several words. One word, or numbers, may be data as well."""
-    words = [(place, name) for place, name in enumerate(names) if any(map(str.isalpha, name))][:20]
+    words = [(place, name) for place, name in enumerate(names) if any(map(str.isalpha, name))][:200]
     if len(words) < 2:
         return None
     place, name = words[-1]

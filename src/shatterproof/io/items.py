@@ -1,0 +1,176 @@
+"""Which item each row is about. Several rows about one item must never pass for independent draws."""
+
+import re
+from collections.abc import Collection, Iterator
+from enum import Enum, auto
+
+import numpy as np
+
+from shatterproof.certification.sample import ENOUGH_DISTINCT, refuse_copies
+from shatterproof.errors import InputError
+from shatterproof.io.tables import Table
+from shatterproof.traces import Indices
+
+NO_ID = "none"  # as --id: the rows are independent draws, whatever columns repeat
+FEW = 20  # rows or classes; with no more than this, a pattern may be chance
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WHOLE_NUMBER = re.compile(r" *-?\d+(\.0+)? *")
+_ITEM = "doc|document|item|example|sample|question|problem|task|instance|prompt|query|case|image|img|q"
+_CATEGORY = "label|class|category|target|answer|prediction|pred|topic|type|model|run|seed|split|fold|batch"
+_CONTENT = "question|prompt|problem|query|instruction|input|text|sentence|image|file ?(name)?|path"
+
+
+class _Kind(Enum):
+    ITEM_ID = auto()  # such as task_id
+    BARE_ID = auto()  # such as id, which may do no more than number the rows
+    OTHER_ID = auto()  # such as store_id, which may be a category
+    CONTENT = auto()  # such as prompt, which independent draws can repeat
+
+
+_KINDS = {  # by the words of a column's name; the first that matches its end
+    rf"\b({_ITEM}) ?(id|uid|uuid|idx|index|hash)": _Kind.ITEM_ID,
+    r"^(id|uid|uuid|guid|idx|index)": _Kind.BARE_ID,
+    rf"\b({_CATEGORY}) (id|uid|uuid|guid|idx)": None,
+    r"\b(id|uid|uuid|guid|idx)|^unnamed|^index level": _Kind.OTHER_ID,
+    rf"\b({_CONTENT})": _Kind.CONTENT,
+}
+
+
+def id_column(table: Table, named: str | None) -> str | None:
+    """Return the column that names the items: the one given, or else the likeliest by its name."""
+    if named is not None and named != NO_ID:
+        return table.find(named)
+    return next(iter(_item_ids(table)), None)
+
+
+def naming_columns(table: Table) -> list[str]:
+    """Return the columns that only name or number rows. In a sorted file they give the label away."""
+    ids = _of_kind(table, _Kind.ITEM_ID, _Kind.BARE_ID, _Kind.OTHER_ID)
+    found = {column for column in ids if _counts(table, column).max(initial=0) == 1}
+    if len(table) > FEW:
+        for column, cells in table.head(FEW).items():
+            whole = len(set(cells)) == len(cells) and all(_WHOLE_NUMBER.fullmatch(cell) for cell in cells)
+            if whole and column not in found and _numbers_rows(table, column):
+                found.add(column)
+    return [column for column in table.columns if column in found]
+
+
+def check_items(
+    table: Table, named: str | None, *, scored: Collection[str], by: str | None = None, fitting: bool = False
+) -> list[str]:
+    """Refuse rows that are plainly not one for each item, and return a warning where that is in doubt.
+
+    Parameters
+    ----------
+    named, by
+        The options ``--id`` and ``--by``.
+    scored
+        The labels, predictions and other columns that are meant to repeat.
+    fitting
+        Whether the table holds features, among which the id of a shop or a product is usual.
+    """
+    if named == NO_ID:
+        refuse_copies(table.keys(*table.columns), "row")
+        return []
+    free = set(map(table.find, scored))
+    ids = (
+        [column for column in _item_ids(table) if column not in free]
+        if named is None
+        else [table.find(named)]
+    )
+    trusted = False
+    for column in ids:
+        distinct = len(refuse_repeats(table, column))
+        trusted |= distinct == len(table) and (named is not None or _kind(column) is _Kind.ITEM_ID)
+    if not trusted:
+        _refuse_numbered_copies(table)
+    free |= {*ids, table.find(by)} if by else {*ids}
+    others = [column for column in _of_kind(table, *_Kind) if column not in free]
+    return list(_check_others(table, others, any_repeat=named is None and not fitting))
+
+
+def refuse_repeats(table: Table, column: str) -> Indices:
+    """Refuse a column of ids in which one repeats, and return each id's count."""
+    counts = _counts(table, column)
+    if (counts > 1).any():
+        raise _repeat_error(table, column)
+    return counts
+
+
+def _check_others(table: Table, columns: list[str], *, any_repeat: bool) -> Iterator[str]:
+    for column in columns:
+        counts = _counts(table, column)
+        if len(counts) < min(ENOUGH_DISTINCT, np.sqrt(len(table))) or counts.max() == 1:
+            continue
+        is_id = _kind(column) is not _Kind.CONTENT
+        # Of the values in independent draws, at most a third are expected to share a count above 1.
+        even = len(counts) >= ENOUGH_DISTINCT and np.bincount(counts)[2:].max() > 0.75 * len(counts)
+        if even or (is_id and any_repeat):
+            raise _repeat_error(table, column)
+        if is_id:
+            yield (
+                f"The column {column!r} has {len(counts):,} ids in {len(table):,} rows. If the rows of one "
+                f"id were drawn together, the certificate needs --group {column!r}."
+            )
+
+
+def _refuse_numbered_copies(table: Table) -> None:
+    """Refuse a table that was appended to itself, even if its rows were numbered afterwards."""
+    naming = naming_columns(table)
+    rest = [column for column in table.columns if column not in naming]
+    if not rest:
+        return
+    keys = table.keys(*rest)
+    if naming and (keys == keys[0]).sum() ** 2 > len(keys):
+        return  # a few rows, each very often, are labels and not copies
+    try:
+        refuse_copies(keys, "row")
+    except InputError as error:
+        apart = f"apart from {', '.join(map(repr, naming))}, " if naming else ""
+        raise InputError(apart + error.cause, file=table.name) from None
+
+
+def _repeat_error(table: Table, column: str) -> InputError:
+    keys = table.keys(column)
+    distinct, counts = np.unique(keys[keys != 0], return_counts=True)
+    repeated = distinct[counts > 1]
+    first, again = np.flatnonzero(keys == keys[np.isin(keys, repeated).argmax()])[:2]
+    option = column if re.fullmatch(r"[\w.]+", column) else repr(column)
+    return table.error(
+        again,
+        f"the {column} {table.cell(column, again)!r:.60} repeats line {table.lines[first]}; in all, "
+        f"{len(repeated):,} of the {len(distinct):,} ids repeat. Rows about one item are not independent "
+        f"draws. Count each item once with --group {option}, or keep one row of each with --where COL=VALUE. "
+        "If this column does not name the items, pass the one that does as --id, or --id none.",
+    )
+
+
+def _item_ids(table: Table) -> list[str]:
+    """Return the columns of item ids, the likeliest first. A constant one yields to any that varies."""
+    ids = _of_kind(table, _Kind.ITEM_ID, _Kind.BARE_ID)
+    ids.sort(key=lambda column: ("." in column, _kind(column) is _Kind.BARE_ID))
+    return [column for column in ids if len(ids) > 1 and np.ptp(table.keys(column))] or ids
+
+
+def _numbers_rows(table: Table, column: str) -> bool:
+    """Whether a column is whole numbers that only rise, only fall, or are a shuffled run without gaps."""
+    numbers = table.numbers(column)[0]
+    if not (np.isfinite(numbers).all() and (numbers == numbers.round()).all()):
+        return False
+    steps = np.diff(numbers)
+    return bool((steps > 0).all() or (steps < 0).all() or (np.diff(np.sort(numbers)) == 1).all())
+
+
+def _counts(table: Table, column: str) -> Indices:
+    keys = table.keys(column)
+    return np.unique(keys[keys != 0], return_counts=True)[1]
+
+
+def _of_kind(table: Table, *kinds: _Kind) -> list[str]:
+    return [column for column in table.columns if _kind(column) in kinds]
+
+
+def _kind(column: str) -> _Kind | None:
+    words = " ".join(_WORD.findall(column)).lower()
+    return next((kind for form, kind in _KINDS.items() if re.search(f"({form})$", words)), None)
