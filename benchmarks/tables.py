@@ -1,9 +1,10 @@
 """Tables and logs: tightness against one split, the choice of model, time and memory.
 
-python -m benchmarks.tables [tightness] [compression] [models] [time] [scale]
+python -m benchmarks.tables [tightness] [mushroom] [compression] [models] [time] [scale]
 """
 
 import json
+import os
 import sys
 import tempfile
 from functools import cache, partial
@@ -15,7 +16,7 @@ import numpy as np
 from sklearn import datasets
 
 import shatterproof as sp
-from benchmarks.harness import SHARED, best_time, print_table, run_process
+from benchmarks.harness import SHARED, print_table, run_process
 from shatterproof.io.table_source import TableSource
 
 SEEDS = range(5)
@@ -86,6 +87,13 @@ def tightness():
     print_table(["table", "rows", "ladder", "80/20", "ratio", "ladder's error", "80/20's error"], rows)
 
 
+def mushroom():
+    if "mushroom" in tables():
+        found = np.array([ladder(*tables()["mushroom"], seed)[1] for seed in range(40)])
+        row = [float(np.median(found)), float(found.max()), f"{(found <= 0.001).sum()} of {len(found)}"]
+        print_table(["mushroom: median bound", "worst", "seeds at most 0.001"], [row])
+
+
 def compression():
     way = partial(ladder, method="compression")
     print_table(
@@ -105,17 +113,28 @@ def models():
     print_table(["model", "bound over the best model's: geometric mean", "worst"], rows)
 
 
+def spent():
+    """Return the processor time of this process and its children, which other work disturbs little."""
+    return sum(os.times()[:4])
+
+
+def cpu_seconds(call):
+    start = spent()
+    call()
+    return spent() - start
+
+
 def time():
     def row(name, X, y):
-        plain = best_time(lambda: sp.TableClassifier().fit(X, y).predict(X), 2)
-        certified = median(best_time(partial(ladder, X, y, seed), 1) for seed in range(3))
+        plain = min(cpu_seconds(lambda: sp.TableClassifier().fit(X, y).predict(X)) for _ in range(2))
+        certified = median(cpu_seconds(partial(ladder, X, y, seed)) for seed in range(3))
         return [name, plain, certified, 2.5 * plain + 1]
 
     drawn = {
         f"synthetic, {n:,} rows": datasets.make_classification(n, random_state=0) for n in (15_000, 100_000)
     }
     rows = (row(name, *table) for name, table in (tables() | drawn).items())
-    print_table(["table", "plain fit and prediction, s", "certify, s", "2.5 times plain + 1"], rows)
+    print_table(["table", "plain fit and prediction, CPU s", "certify, CPU s", "2.5 times plain + 1"], rows)
 
 
 def scale():
@@ -142,21 +161,20 @@ def scale():
 
         def row(name, file, options):
             command = ["-m", "shatterproof", "certify", Path(folder, file), *options.split(), "--json"]
-            seconds, megabytes, output = run_process(*command)
-            return [
-                name,
-                f"`{options}`",
-                seconds,
-                round(megabytes),
-                json.loads(output)["certificate"]["error_at_most"],
-            ]
+            start, (_, megabytes, output) = spent(), run_process(*command)
+            seconds, bound = spent() - start, json.loads(output)["certificate"]["error_at_most"]
+            return [name, f"`{options}`", seconds, round(megabytes), bound]
 
-        print_table(["input", "options", "seconds", "peak MB", "bound"], (row(*run) for run in runs))
-        seconds, megabytes, _ = run_process("-c", BY_HAND, Path(folder, "log.csv"))
-        print(f"\nThe first log in pandas and SciPy, unchecked: {seconds:.3g} s, {megabytes:.0f} MB")
+        print_table(["input", "options", "CPU s", "peak MB", "bound"], (row(*run) for run in runs))
+        start, (_, megabytes, _) = spent(), run_process("-c", BY_HAND, Path(folder, "log.csv"))
+        print(
+            f"\nThe first log in pandas and SciPy, unchecked: {spent() - start:.3g} CPU s, {megabytes:.0f} MB"
+        )
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (tightness, compression, models, time, scale)}
+    sections = {
+        section.__name__: section for section in (tightness, mushroom, compression, models, time, scale)
+    }
     for name in sys.argv[1:] or sections:
         sections[name]()

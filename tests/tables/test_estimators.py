@@ -128,6 +128,13 @@ def test_a_row_is_encoded_alike_whatever_the_other_rows_hold(one_hot):
     np.testing.assert_array_equal(encoder.transform(among_others)[:4], encoder.transform(fitted))
 
 
+def test_infinity_is_missing_and_an_array_for_named_columns_is_warned_of():
+    rows = pd.DataFrame({"size": [np.inf, *range(19)]})
+    model = sp.TableClassifier("logistic").fit(rows, np.arange(20) > 9)
+    with pytest.warns(UserWarning, match="taken as size"):
+        assert model.predict([[2], [16]]).tolist() == [False, True]
+
+
 def test_a_large_encoding_is_sparse_and_the_same(monkeypatch):
     frame = pd.DataFrame({"name": WORDS, "size": np.where(X[:, 2], X[:, 2], np.nan)})
     dense = encoding.TableEncoder().fit_transform(frame)

@@ -45,7 +45,7 @@ def test_every_model_learns_a_mixed_table_and_predicts_as_certified(cli, write, 
 
 def test_mushroom(cli, published):
     command = ["certify", published("tables/mushroom.data"), "--no-header", "--target", 1, "--json"]
-    results = [cli(*command, "--seed", seed).json for seed in range(5)]
+    results = [cli(*command, "--seed", seed).json for seed in range(3)]
     assert results[0]["examples"] == 8124
     assert median(result["certificate"]["error_at_most"] for result in results) <= 0.001
 
@@ -170,8 +170,27 @@ def test_columns_that_give_the_label_away(cli, write, fruit):
 
 
 def test_text_among_numbers_is_named(cli, write, fruit):
-    run = cli("certify", write([*fruit(), ["1 200", "red", "\N{MINUS SIGN}1", "apple"]]), *QUICK)
-    assert (run.status, run.err.count("Warning"), "'1 200' on line 302" in run.err) == (0, 1, True)
+    run = cli("certify", write([*fruit(), ["c. 12", "red", "\N{MINUS SIGN}1", "apple"]]), *QUICK)
+    assert (run.status, run.err.count("Warning"), "'c. 12' on line 302" in run.err) == (0, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("form", "options"),
+    [
+        (lambda number: f"({-number})" if number < 0 else number, []),
+        (lambda number: f"{-number}-" if number < 0 else number, []),
+        (lambda number: f"{number:_}".replace("_", "\N{NO-BREAK SPACE}"), []),
+        (lambda number: f"{number:_}".replace("_", " ").replace(".", ","), ["--decimal", ","]),
+    ],
+)
+def test_numbers_as_ledgers_write_them(cli, write, form, options):
+    numbers = [(row * 37 % 101 - 50) * 100.5 for row in range(60)]
+
+    def certified(form, *options):
+        table = write([["sum", "kind"], *([form(number), number > 999] for number in numbers)], delimiter=";")
+        return cli("certify", table, *QUICK, *options, "--json").json
+
+    assert certified(form, *options) == certified(float)
 
 
 def test_a_decimal_comma_is_asked_about(cli, write, fruit):

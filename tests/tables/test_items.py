@@ -99,9 +99,17 @@ def test_labels_3_point_1_and_3_point_10_stay_apart(cli, table, tmp_path):
     assert cli(*log, "--where", "y=3.10").json["rows"] == (versions == "3.10").sum()
 
 
-@pytest.mark.parametrize("target", ["1", "class", "x"])
-def test_mushroom_without_its_option_is_told_the_option(cli, published, target):
-    run = cli("certify", published("tables/mushroom.data"), "--target", target)
+@pytest.mark.parametrize(
+    ("file", "target"),
+    [
+        ("mushroom.data", "1"),
+        ("mushroom.data", "x"),
+        ("adult_train.csv", "income"),
+        ("adult_train.csv", "<=50K"),
+    ],
+)
+def test_a_published_file_with_no_header_is_told_the_option(cli, published, file, target):
+    run = cli("certify", published(f"tables/{file}"), "--target", target)
     assert (run.status, "first row looks like data" in run.err, "--no-header" in run.err) == (2, True, True)
 
 

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shatterproof.errors import InputError
+from shatterproof.io.table_formats.store import Store
 from shatterproof.io.tables import read_table
 
 
@@ -74,6 +75,7 @@ def test_cells_and_lines_survive_a_round_trip(rows, separator):
         ("", "empty"),
         ('{"a":1}\n\n{"a":\n', "line 3: this is not JSON"),
         ('{"a":1}\n{}\n{"a":"\\ud800"}\n', "line 3: .* surrogate"),
+        ('// exported\n{"a":1}\n', "line 1: this is not JSON"),
         ('{"a":1}\n[2]\n', "line 2: this record is not a JSON object"),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "git lfs pull"),
         (b"a,b\n\xe9,1\n", "line 2: .*--encoding"),
@@ -131,6 +133,29 @@ def test_parquet_and_workbooks(tmp_path):
     with pytest.raises(InputError, match="--sheet"):
         read_table(tmp_path / "t.xlsx")
     assert cells(read_table(tmp_path / "t.xlsx", sheet="data")) == CLEAN
+
+
+def test_a_row_of_spreadsheet_errors_is_a_row(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["label", "guess"], ["a", "a"], ["#N/A", "#DIV/0!"]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    assert cells(read_table(tmp_path / "t.xlsx")) == {"label": ["a", "#N/A"], "guess": ["a", "#DIV/0!"]}
+
+
+def test_no_field_or_type_comes_from_a_sample():
+    table = read('{"a":1}\n' * 30_000 + f'{{"a":"x","b":{{"c":{10**30 + 1}}}}}')
+    assert (table.cell("a", 30_000), table.cell("b.c", 30_000)) == ("x", str(10**30 + 1))
+
+
+def test_duckdb_loads_no_extension_and_reads_no_other_file(tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "other.csv").write_text("a\n1\n")
+    database = Store(str(tmp_path / "own"), "t").database
+    for setting in "autoinstall_known_extensions", "autoload_known_extensions", "enable_external_access":
+        assert database.execute("SELECT current_setting(?)", [setting]).fetchall() == [(False,)]
+    with pytest.raises(duckdb.PermissionException):
+        database.execute("FROM read_csv(?)", [str(tmp_path / "other.csv")])
 
 
 def test_codes_numbers_and_keys_follow_a_selection():

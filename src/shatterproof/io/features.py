@@ -18,7 +18,7 @@ from shatterproof.progress import progress_bar
 from shatterproof.traces import Indices
 
 MAX_CLASSES = 1000
-_NUMBER_WITH_COMMA = re.compile(r" *[-+]?([\d.]*\d,\d+|\d{1,3}(,\d{3})+(\.\d*)?)([eE][-+]?\d+)? *")
+_NUMBER_WITH_COMMA = re.compile(r" *[-+]?([\d.\s]*\d,\d+|\d{1,3}(,\d{3})+(\.\d*)?)([eE][-+]?\d+)? *")
 
 
 def read_features(table: Table, columns: Mapping[str, str], decimal: str | None) -> pd.DataFrame:

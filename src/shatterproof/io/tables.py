@@ -24,10 +24,11 @@ from shatterproof.io.table_formats.store import Loaded, Store, literal
 from shatterproof.traces import Indices, Mask
 
 _PARQUET, _WORKBOOKS = b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON = re.compile(r'\s*(\[\s*)?\{\s*["}]')
+_JSON = re.compile(r'\s*(?:(?:```|//|#).*\s+)?(\[\s*)?\{\s*["}]')  # a comment on top is refused as JSON
 _INTO_LIST = re.compile(r"(.+?)((?:\.\d+)(?:\..+)?)")
 _NUMBERED = re.compile(r" \(column \d+\)$")
 _PLAIN_NUMBER = re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")
+_SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _enum_numbers = count()
 
 
@@ -96,7 +97,8 @@ class Table:
         """Return each column's first cells, with "" for a missing one."""
         stored = range(min(rows, len(self))) if self._rows is None else self._rows[:rows].tolist()
         cells = ", ".join(f"coalesce({cell}, '')" for cell in self._cells.values())
-        found = self._run(f"SELECT {cells} FROM cells WHERE rowid IN ({', '.join(map(str, stored))})")
+        listed = ", ".join(map(str, stored))
+        found = self._run(f"SELECT {cells} FROM cells WHERE rowid IN ({listed}) ORDER BY rowid")
         return dict(zip(self.columns, zip(*found.fetchall(), strict=True), strict=True))
 
     def texts(self, column: str) -> list[str | None]:
@@ -113,13 +115,13 @@ class Table:
     def numbers(self, column: str, decimal: str | None = None) -> tuple[NDArray[np.float64], Coded | None]:
         """Return the cells that are numbers, with NaN for the rest, and the rest if any is not missing.
 
-        Naming the `decimal` mark, a point or a comma, lets the other one separate thousands.
+        Naming the `decimal` mark, a point or a comma, lets the other one, or a space, separate thousands.
         """
         cell = text = self._sql(column)
         if decimal is not None:
             other = "," if decimal == "." else "."
-            form = rf" *[-+]?(\d{{1,3}}([{other}]\d{{3}})+|\d*)([{decimal}]\d*)?([eE][-+]?\d+)? *"
-            plain = f"replace(replace({cell}, '{other}', ''), ',', '.')"
+            form = rf" *[-+]?(\d{{1,3}}([{other}{_SPACES}]\d{{3}})+|\d*)([{decimal}]\d*)?([eE][-+]?\d+)? *"
+            plain = f"translate({cell}, '{decimal}{other}{_SPACES}', '.')"
             text = f"CASE WHEN regexp_full_match({cell}, '{form}') THEN {plain} END"
         number = f"CASE WHEN NOT contains({cell}, '_') THEN try_cast({text} AS DOUBLE) END"
         numbers = self._fetch(f"CASE WHEN {cell} IS NULL THEN 'nan'::DOUBLE ELSE {number} END")

@@ -129,6 +129,8 @@ def _log_notes(log: CertifiedLog) -> Iterator[str]:
     yield f"Of {draws:,} {unit}s, {draws - rung.errors:,} are right and {rung.errors:,} wrong."
     if (errors := log.marks.other_counts.get("whole_chain_errors")) is not None:
         yield f"Not certified: the whole text differs in {errors:,} rows."
+    elif rung.errors == draws and log.marks.labels and "\n" in str(log.marks.labels.values[0]):
+        yield "Whole texts were compared. To score only their final answers, pass --answer-after."
     if advice := too_few_text(log.certificate, draws):
         yield advice
 

@@ -152,9 +152,9 @@ def _row_lines(store: Store, separator: str, width: int) -> list[int]:
 
 def _second_header(store: Store, names: Sequence[str]) -> int | None:
     """Find a row that repeats a header of several words. One word, or numbers, may be data as well."""
-    words = [(place, name) for place, name in enumerate(names) if any(map(str.isalpha, name))][:200]
-    if len(words) < 2:
+    if sum(any(map(str.isalpha, name)) for name in names) < 2:
         return None
+    words = [(place, name) for place, name in enumerate(names) if name][:200]
     place, name = words[-1]
     same = f"c{place} IN ({literal(name)}, {literal(' ' + name)})"  # quick, and rules out nearly every row
     bare = " AND ".join(f"ltrim(c{place}, ' ' || chr(65279)) = {literal(name)}" for place, name in words)
@@ -188,7 +188,8 @@ def _sheet_rows(contents: bytes, name: str, sheet: str | None) -> Sequence[Seque
     if len(tables) > 1:
         titles = ", ".join(repr(one.name) for one in tables)
         raise InputError(f"several sheets hold a table ({titles}). Choose one with --sheet.", file=name)
-    return tables[0].to_python(skip_empty_area=False) if tables else []
+    # An error such as #N/A is otherwise an empty cell, and a row of them would be passed over.
+    return tables[0].to_python(skip_empty_area=False, preserve_errors=True) if tables else []
 
 
 def _cell_text(cell: object) -> str:

@@ -1,10 +1,14 @@
 """What one cell of a table means. It depends on that cell alone, never on the type of its column."""
 
+import re
 from math import nan
 from numbers import Real
 from unicodedata import normalize
 
-MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})  # in any letter case
+_SHEET_ERRORS = ("#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!")
+MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "<na>", *_SHEET_ERRORS})  # in any letter case
+_AMOUNT = r"(?:\d{1,3}(?: \d{3})+|\d+)(?:\.\d+)?"
+_LEDGER = re.compile(rf"(?P<plus>{_AMOUNT})|-{_AMOUNT}|{_AMOUNT}-|\({_AMOUNT}\)")
 _TRUTHS = {"true": 1.0, "false": 0.0}
 
 
@@ -13,6 +17,8 @@ def read_cell(cell: object) -> float | str:
 
     >>> [read_cell(cell) for cell in (" 2.5", "TRUE", "NA", None, " red ", "1_000")]
     [2.5, 1.0, nan, nan, 'red', '1_000']
+    >>> [read_cell(cell) for cell in ("1 200", "(2.5)", "3-", "1 2")]
+    [1200.0, -2.5, -3.0, '1 2']
     """
     if isinstance(cell, float | Real):
         return float(cell)
@@ -22,4 +28,6 @@ def read_cell(cell: object) -> float | str:
     try:
         return text if "_" in text else float(text)
     except ValueError:
+        if amount := _LEDGER.fullmatch(text):
+            return float(text.strip("-()").replace(" ", "")) * (1 if amount["plus"] else -1)
         return _TRUTHS.get(text.lower(), text)

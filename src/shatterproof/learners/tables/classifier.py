@@ -85,6 +85,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not isinstance(X, pd.DataFrame) and frame.shape[1] != self.n_features_in_:
             expected = f"TableClassifier is expecting {self.n_features_in_} features as input"
             raise InputError(f"X has {frame.shape[1]} features, but {expected}.")
+        if not isinstance(X, pd.DataFrame) and self.encoder_.columns_[0] != "0":
+            order = ", ".join(self.encoder_.columns_)
+            warnings.warn(f"X has no column names, so its columns are taken as {order:.200}.", stacklevel=3)
         scores = np.zeros((len(frame), len(self.classes_)))
         step = max(256, _BATCH_CELLS // self.encoder_.width_)
         for start in range(0, len(frame), step):

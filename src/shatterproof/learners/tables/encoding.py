@@ -105,15 +105,18 @@ def _split(column: pd.Series) -> tuple[_Numbers, NDArray[np.intp], list[str]]:
     """Return a column's numbers, with NaN for other cells, and its texts as codes, with -1 for others."""
     if pd.api.types.is_numeric_dtype(column):
         numbers = column.to_numpy(np.float64, na_value=np.nan)
-        return numbers.clip(-_LARGEST, _LARGEST), np.full(len(column), -1), []
+        return _finite(numbers), np.full(len(column), -1), []
     codes, distinct = pd.factorize(column)
     cells = [*map(read_cell, distinct.tolist()), np.nan]
     texts = list(dict.fromkeys(cell for cell in cells if isinstance(cell, str)))
     places: dict[object, int] = {text: place for place, text in enumerate(texts)}
-    numbers = np.array([np.nan if isinstance(cell, str) else cell for cell in cells]).clip(
-        -_LARGEST, _LARGEST
-    )
+    numbers = _finite(np.array([np.nan if isinstance(cell, str) else cell for cell in cells]))
     return numbers[codes], np.array([places.get(cell, -1) for cell in cells])[codes], texts
+
+
+def _finite(numbers: _Numbers) -> _Numbers:
+    """Take infinity as missing: no scale has room for it beside the other numbers."""
+    return np.where(np.isinf(numbers), np.nan, numbers.clip(-_LARGEST, _LARGEST))
 
 
 def _center_and_scale(numbers: _Numbers) -> list[float]:
