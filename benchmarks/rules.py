@@ -69,7 +69,7 @@ def multiplication():
 
 
 def scratchpads():
-    """Fit on 100 traces of a published scratchpad. Test on the others, and on drawn sums of up to 6 digits."""
+    """Fit on 100 traces of a published scratchpad. Test on the others, and on sums of up to 6 digits."""
 
     def row(name, task):
         traces, longer, results = sp.read_traces(PUBLISHED / name), sp.draw_task(f"{task}:6", 500, seed=0), []

@@ -1,9 +1,9 @@
 """Seeded tasks of algorithmic reasoning, each written with its intermediate steps.
 
-`tuning` holds the tasks that the rule learner may be developed on. `held_out` holds others of the same
-families, to be run only at milestones. Both were written without sight of the learner.
+`TUNED` lists the tasks that the rule learner was developed on. `held_out` has others of the same families,
+written without sight of the learner, to be run only at milestones.
 """
 
-from benchmarks.suite import tuning
+from benchmarks.suite import arithmetic, automata, look_ups, strings, worded
 
-TUNED = tuning.TASKS
+TUNED = [task for family in (arithmetic, strings, automata, look_ups, worded) for task in family.TASKS]

@@ -167,9 +167,11 @@ def seek(
                 if skip > nearest - start[r]:
                     continue
                 goal = nearest - skip
-            if fence < 0 or rank[fence, selected[goal]] == rank[fence, selected[nearest]]:
-                if fence < 0 or (selected[goal] < middle[r]) == (selected[nearest] < middle[r]):
-                    found[k, r] = selected[goal]
+            far, near = selected[goal], selected[nearest]
+            if fence < 0 or (
+                rank[fence, far] == rank[fence, near] and (far < middle[r]) == (near < middle[r])
+            ):
+                found[k, r] = far
     return found
 
 
@@ -248,7 +250,7 @@ def ranked(
     select: Array, positions: Array, codes: Array, marks: Array, now: Array, units: Array, firsts: Array,
     stops: Array, skips: Array, sign: int,
 ) -> Array:  # fmt: skip
-    """Among the marks numbered from `firsts` to `stops`, find the one that `skips` others precede when sorted."""
+    """Sort the marks numbered from `firsts` to `stops`, and find the one that `skips` others precede."""
     found = np.full(firsts.shape, BLANK, np.int64)
     values = np.empty(max(1, (stops - firsts).max()), np.int64)
     for k in range(len(firsts)):

@@ -111,7 +111,7 @@ def _at_start(expression: Expr) -> Expr:
 
 
 class _Names:
-    """Puts expressions into words, with a capital for each value that is read and a small letter for each count."""
+    """Puts expressions into words, with a capital for each value read and a small letter for each count."""
 
     def __init__(self) -> None:
         self.meanings: dict[str, str] = {}

@@ -26,10 +26,11 @@ def diagnose(program: Program, traces: Traces, mistakes: Indices) -> str | None:
     written = program.generate(traces.prompts[[example]], np.array([at + _SHOWN]))[0]
     before = prompt + chain[:first]
     return (
-        f"the rule is wrong on {len(wrong):,} of {len(traces):,} training traces, and {count / len(steps):.0%} of those "
-        f"first go wrong at {name}. For example, after {'...' * (len(before) > _SHOWN)}{before[-_SHOWN:]!r} the trace "
-        f"has {_piece(chain, first, at)} where the rule writes {_piece(written, first, at)}. If earlier text decides "
-        "that step, write out the steps that lead to it"
+        f"the rule is wrong on {len(wrong):,} of {len(traces):,} training traces, and "
+        f"{count / len(steps):.0%} of those first go wrong at {name}. For example, after "
+        f"{'...' * (len(before) > _SHOWN)}{before[-_SHOWN:]!r} the trace has {_piece(chain, first, at)} "
+        f"where the rule writes {_piece(written, first, at)}. If earlier text decides that step, write out "
+        "the steps that lead to it"
     )
 
 

@@ -1,4 +1,4 @@
-"""Heads: places in the text, counters, and the values read at places. They compose freely.
+"""Heads: places in the text that are found by counting, and the counters. They compose freely.
 
 A head that points nowhere is blank, and so is whatever is read there.
 """
@@ -11,7 +11,6 @@ from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules._kernels import BLANK, Array
 from shatterproof.learners.rules.expressions import Use, operation
 from shatterproof.learners.rules.text import UNITS, Mark, Rows, is_number
-from shatterproof.traces import Texts
 
 
 @operation("-> mark", "{0}", literal=Literal[tuple(UNITS)])
@@ -44,7 +43,7 @@ def _seek(rows: Rows, place: Array, marks: Array, skip: Array, forward: bool) ->
     return k.seek(text.rank, text.select, text.marks, rows.table, place, marks, skip, forward)
 
 
-def _nth(mark: str, skip: str, last: str = "") -> str:
+def nth(mark: str, skip: str, last: str = "") -> str:
     """Name the mark that comes after `skip` others, as in "2nd last digit" or "digit no. i"."""
     if not skip.isdecimal():
         return f"{last} {mark} no. {skip}".strip()
@@ -55,14 +54,12 @@ def _nth(mark: str, skip: str, last: str = "") -> str:
 
 def _ahead_words(place: str, mark: str, skip: str) -> str:
     owner = {"the start": "the prompt's", "the prompt's end": "the chain's"}.get(place)
-    return f"{owner} {_nth(mark, skip)}" if owner else f"the {_nth(mark, skip)} from {place}"
+    return f"{owner} {nth(mark, skip)}" if owner else f"the {nth(mark, skip)} from {place}"
 
 
 def _behind_words(place: str, mark: str, skip: str) -> str:
     owner = {"the prompt's end": "the prompt's", "here": "the"}.get(place)
-    return (
-        f"{owner} {_nth(mark, skip, 'last')}" if owner else f"the {_nth(mark, skip, 'last')} before {place}"
-    )
+    return f"{owner} {nth(mark, skip, 'last')}" if owner else f"the {nth(mark, skip, 'last')} before {place}"
 
 
 def _walks(origins: str, bases: str) -> tuple[Use, ...]:
@@ -104,7 +101,7 @@ def behind(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
 
 @operation(
     "mark value -> place",
-    lambda mark, skip: f"the chain's {_nth(mark, skip, 'last')}",
+    lambda mark, skip: f"the chain's {nth(mark, skip, 'last')}",
     Use("spots", "units skips", 1, 0.05),
 )
 def written_back(rows: Rows, marks: Array, skip: Array) -> Array:
@@ -139,7 +136,7 @@ def segment(rows: Rows, marks: Array, back: Array) -> Array:
 
 
 def _in_step(rows: Rows, marks: Array, shift: Array, this: Array, earlier: Array, later: Array) -> Array:
-    """Go as many marks from `earlier` as there are from `this` to here, and `shift` more, short of `later`."""
+    """Go as many marks from `earlier` as there are from `this` to here, plus `shift`, short of `later`."""
     done = count(rows, marks, this, rows.now[None])
     found = ahead(rows, earlier, marks, np.where(is_number(shift), done + shift, BLANK))
     return np.where(found < later, found, BLANK)
@@ -194,207 +191,14 @@ def _count_words(mark: str, first: str, last: str) -> str:
     Use("distances", "units origins|segments found", 2, 0.1),
 )
 def count(rows: Rows, marks: Array, first: Array, last: Array) -> Array:
-    between = _rank(rows, marks, last) - _rank(rows, marks, first)
+    between = rank_of(rows, marks, last) - rank_of(rows, marks, first)
     return np.where((first >= 0) & (last >= first), between, BLANK)
 
 
-def _rank(rows: Rows, marks: Array, place: Array) -> Array:
+def rank_of(rows: Rows, marks: Array, place: Array) -> Array:
     """Return the number that the index gives to the first mark at or after each place."""
     horizon = rows.table[2 + rows.text.marks[marks[:, 0], 3]]
     return rows.text.rank[marks, np.minimum(np.maximum(place, 0), horizon)].astype(np.int64)
-
-
-def _reach(rows: Rows, place: Array, marks: Array) -> tuple[Array, Array]:
-    """Return the range of numbers of the marks that a walk from each place can get to."""
-    first, fences = ahead(rows, place, marks, 0 * place), rows.text.marks[marks, 2]
-    fence = ahead(rows, first, np.where(fences < 0, marks, fences), 0 * place)
-    end = np.where((fences >= 0) & (fence >= 0), fence, np.where(place < rows.middle, rows.middle, rows.now))
-    return _rank(rows, marks, first) * (first >= 0), _rank(rows, marks, end) * (first >= 0)
-
-
-def _lists(rows: Rows) -> tuple[Array, ...]:
-    return rows.text.select, rows.text.positions, rows.text.codes, rows.text.marks, rows.now
-
-
-_SORTS = (
-    Use("found", "starts units zero", 5, 0.08),
-    Use("found", "starts units counters", 4.5, 0.08),
-)
-
-
-@operation(
-    "place mark value -> place",
-    lambda place, mark, skip: f"the {_nth(mark, skip, 'smallest')} from {place} on",
-    *_SORTS,
-)
-def smallest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
-    return k.ranked(*_lists(rows), marks, *_reach(rows, place, marks), skip, 1)
-
-
-@operation(
-    "place mark value -> place",
-    lambda place, mark, skip: f"the {_nth(mark, skip, 'largest')} from {place} on",
-    *_SORTS,
-)
-def largest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
-    return k.ranked(*_lists(rows), marks, *_reach(rows, place, marks), skip, -1)
-
-
-@operation(
-    "place mark place -> place",
-    "the next {1} from {0}, past those copied since {2}",
-    Use("found", "starts units recent", 6, 0.15),
-)
-def uncopied(rows: Rows, place: Array, marks: Array, since: Array) -> Array:
-    now = _rank(rows, marks, rows.now[None])
-    written = np.where(since >= 0, _rank(rows, marks, since), now)
-    return k.unmatched(*_lists(rows), marks, *_reach(rows, place, marks), written, now)
-
-
-def _span(rows: Rows, place: Array) -> tuple[Array, Array]:
-    """Return where the lexeme at a place begins and, so far, ends. Both are 0 at a blank place."""
-    inside = (place >= 0) & (place < rows.now)
-    first = rows.text.begin[place * inside].astype(np.int64)
-    return first * inside, np.minimum(rows.text.stop[first], rows.now) * inside
-
-
-def _copy_lexeme(rows: Rows, place: Array) -> Texts:
-    return rows.text.spans(*_span(rows, place[0]))
-
-
-def _reads(bits: float) -> tuple[Use, ...]:
-    return (
-        Use("fixed_reads", "spots", bits, 2),
-        Use("moving_reads", "pointers|parallels|beside", bits, 5),
-        Use("found_reads", "found|beside_found", bits, 2),
-        Use("found_reads", "entries", bits, 2),
-    )
-
-
-@operation("place -> value", "{0}", *_reads(0), write=_copy_lexeme)
-def lexeme(rows: Rows, place: Array) -> Array:
-    return k.read(rows.text.positions, rows.text.codes, rows.now, place, True)
-
-
-@operation("place -> value", "the character at {0}", *_reads(0.25))
-def character(rows: Rows, place: Array) -> Array:
-    return k.read(rows.text.positions, rows.text.codes, rows.now, place, False)
-
-
-@operation(
-    "place -> value",
-    "the number at {0}",
-    Use("fixed_reads", "spots", 1.5, 0.1),
-    Use("moving_reads", "pointers", 1.5, 0.1),
-)
-def number(rows: Rows, place: Array) -> Array:
-    """Unlike `lexeme`, this reads 07 as 7."""
-    return k.read_number(rows.text.positions, rows.now, place)
-
-
-@operation(
-    "place mark -> value", "the characters from {0} to the next {1}", Use("lengths", "pointers runs", 2, 0.1)
-)
-def stretch(rows: Rows, place: Array, marks: Array) -> Array:
-    following = ahead(rows, place, marks, np.ones_like(place))
-    return np.where((place >= 0) & (following >= 0), following - place, BLANK)
-
-
-@operation("place -> value", "the kind of {0}")
-def shape(rows: Rows, place: Array) -> Array:
-    """Like `lexeme`, but all numbers are alike, as are all words and signs that are data."""
-    return k.read(rows.text.positions, rows.text.shapes, rows.now, place, True)
-
-
-@operation("place -> value", "the class of {0}")
-def rough_shape(rows: Rows, place: Array) -> Array:
-    """Like `shape`, but keywords are words too: a word that is being spelled may look like one."""
-    shapes = shape(rows, place)
-    return np.where(
-        (shapes != BLANK) & (rows.text.flags[np.maximum(place, 0)] & k.LETTER > 0), k.ANY_WORD, shapes
-    )
-
-
-@operation(
-    "place -> value", "the length of {0}", Use("sizes", "spots", 3, 0.05), Use("lengths", "pointers", 3, 0.05)
-)
-def length(rows: Rows, place: Array) -> Array:
-    first, stop = _span(rows, place)
-    return np.where(stop > 0, stop - first, BLANK)
-
-
-def _find(
-    rows: Rows,
-    place: Array,
-    key: Array,
-    follower: Array | None,
-    whole: bool,
-    step: int,
-    counting: bool = False,
-) -> Array:
-    follower = np.full_like(key, k.END) if follower is None else follower
-    return k.find(
-        rows.text.positions, rows.text.codes, rows.table, place, key, follower, whole, step, counting
-    )
-
-
-_MATCHES = (
-    Use("found", "origins keys no_follower", 4, 0.1),
-    Use("found", "origins keys followers", 2.5, 0.1),
-    Use("found", "segments|anchors keys no_follower|followers", 4, 0.1),
-    Use("looked_up", "origins clues no_follower", 2, 0.1),
-    Use("looked_up", "origins clues followers|clues", 0, 0.3),
-    Use("looked_up", "segments|anchors clues no_follower", 2, 0.1),
-)
-
-
-def _followed(follower: str) -> str:
-    return "" if follower == "the end" else f" followed by {follower}"
-
-
-@operation(
-    "place value value -> place",
-    lambda place, key, follower: f"the first match of {key}{_followed(follower)} from {place}",
-    *_MATCHES,
-)
-def match_ahead(rows: Rows, place: Array, key: Array, follower: Array) -> Array:
-    return _find(rows, place, key, follower, True, 1)
-
-
-@operation(
-    "place value value -> place",
-    lambda place, key, follower: f"the last match of {key}{_followed(follower)} before {place}",
-    *_MATCHES,
-)
-def match_behind(rows: Rows, place: Array, key: Array, follower: Array) -> Array:
-    return _find(rows, place, key, follower, True, -1)
-
-
-@operation(
-    "place value -> place",
-    "the first character equal to {1} from {0}",
-    Use("found", "starts keys", 5, 0.05),
-)
-def character_ahead(rows: Rows, place: Array, key: Array) -> Array:
-    return _find(rows, place, key, None, False, 1)
-
-
-@operation(
-    "place value -> value",
-    "how often {1} occurs from {0}",
-    Use("tallies", "starts keys|counters", 6, 0.05),
-)
-def occurrences(rows: Rows, place: Array, key: Array) -> Array:
-    return _find(rows, place, key, None, True, 1, counting=True)
-
-
-@operation(
-    "place value -> value",
-    "how often the character {1} occurs from {0}",
-    Use("tallies", "starts keys|counters", 6.5, 0.05),
-)
-def character_occurrences(rows: Rows, place: Array, key: Array) -> Array:
-    return _find(rows, place, key, None, False, 1, counting=True)
 
 
 @operation("value -> value", "half of {0}", Use("paces", "counters", 2.5))

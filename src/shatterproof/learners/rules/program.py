@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from shatterproof.learners.rules import _kernels as k
-from shatterproof.learners.rules import conditions, heads, leaves, numerals  # noqa: F401 (they register)
+from shatterproof.learners.rules import conditions, heads, leaves, matches, numerals, reads, tables  # noqa: F401
 from shatterproof.learners.rules.expressions import Expr
 from shatterproof.learners.rules.text import Lexicon, Mark, Rows, Text, value_of
 from shatterproof.progress import progress_bar

@@ -71,7 +71,7 @@ def digest(lines: Array, columns: Array) -> Array:
 
 @kernel
 def neighbourhoods(positions: Array, codes: Array, rows: Array, targets: Array) -> Array:
-    """For each row, set a bit for each item that is next to an earlier copy of the target, or leads its line."""
+    """For each row, set a bit for each item next to an earlier copy of the target, or leads its line."""
     nearby = np.zeros(len(targets), np.int64)
     for r in range(len(targets)):
         last = second_last = leader = 0
@@ -146,7 +146,7 @@ def table_scores(keys: Array, choices: Array, targets: Array, weights: Array) ->
 def equalities(
     lines: Array, constants: Array, line_bits: Array, constant_bits: Array, most_bits: float
 ) -> Array:
-    """List the line, the constant and the bitset of each equality that holds somewhere and is cheap enough."""
+    """List the line, constant and bitset of each equality that holds somewhere and is cheap enough."""
     words = (lines.shape[1] + 63) // 64
     slots = np.full(_SLOTS, len(constants) - 1, np.int64)
     for c in range(len(constants) - 1, -1, -1):

@@ -1,4 +1,4 @@
-"""The outer loops of the search: which traces it sees, which pieces it cuts them into, and how hard it tries."""
+"""The outer loops of the search: which traces it sees, how it cuts them, and how hard it tries."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ import numpy as np
 
 from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules.program import Node, Program
-from shatterproof.learners.rules.search.lists import Effort
-from shatterproof.learners.rules.search.sample import Sample, Vocabulary
+from shatterproof.learners.rules.search.beam import Effort
+from shatterproof.learners.rules.search.sample import Sample
 from shatterproof.learners.rules.search.sites import Sites, Solution
+from shatterproof.learners.rules.search.vocabulary import Vocabulary
 from shatterproof.learners.rules.text import Lexicon, ranges
 from shatterproof.traces import Indices, Traces
 
@@ -80,7 +81,7 @@ def _samples(traces: Traces, by_words: bool) -> Iterator[Sample]:
 
 
 class _Reading:
-    """The search of one sample. Chains are cut into lexemes, whole numerals or, where those fail, characters."""
+    """The search of one sample. Pieces are lexemes, whole numerals or, where those fail, characters."""
 
     def __init__(self, sample: Sample, most_work: float) -> None:
         self.sample, self.sites = sample, Sites(sample)

@@ -1,9 +1,8 @@
-"""The traces that one search works on: their template's vocabulary, and the pieces to be predicted."""
+"""The traces that one search works on, and the pieces to be predicted."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import compress
 from math import log2
 
 import numpy as np
@@ -13,64 +12,6 @@ from shatterproof.learners.rules._kernels import Array
 from shatterproof.learners.rules.expressions import Expr, constant
 from shatterproof.learners.rules.text import UNITS, Lexicon, Mark, Rows, Text, spelling, values_of
 from shatterproof.traces import Indices, Mask, Texts, Traces
-
-_MOST_LEXEMES, _MOST_LANDMARKS = 128, 40
-
-
-class Vocabulary:
-    """The words and signs that many traces have, told apart by how their counts vary from trace to trace."""
-
-    def __init__(self, traces: Traces, by_words: bool) -> None:
-        self._text = text = Text(traces.prompts, traces.chains, Lexicon(by_words))
-        firsts = np.flatnonzero(text.flags & k.LEXEME)
-        lasts, self._traces = text.stop[firsts] - 1, np.searchsorted(text.starts, firsts, "right") - 1
-        self._codes, self._shapes = text.codes[lasts], text.shapes[lasts]
-        self._in_prompt = firsts < text.middles[self._traces]
-        others = np.flatnonzero(self._shapes != k.ANY_NUMBER)
-        codes, seen, totals = np.unique(self._codes[others], return_index=True, return_counts=True)
-        common = np.argsort(-totals, kind="stable")[:_MOST_LEXEMES]
-        counts = self._counts(codes[common], np.True_)
-        spread = np.count_nonzero(counts[:-3], axis=1)
-        common = common[spread >= min(len(traces), max(2, 0.3 * len(traces)))]
-        seen = firsts[others[seen[common]]]
-        self.lexemes = list(text.spans(seen, text.stop[seen].astype(np.int64)))
-        self._common, self._is_word = codes[common], text.flags[seen] & k.LETTER > 0
-
-    def _counts(self, codes: Array, counted: Mask | np.bool_) -> Array:
-        """Count some lexemes in each trace. Three last lines count all numbers, all words, and both."""
-        numbers, words = self._shapes == k.ANY_NUMBER, self._shapes == k.ANY_WORD
-        kinds = [*(self._codes == code for code in codes), numbers, words, numbers | words]
-        return np.array(
-            [np.bincount(self._traces[kind & counted], minlength=len(self._text.starts)) for kind in kinds]
-        )
-
-    def keywords(self) -> tuple[str, ...]:
-        """Return the template's words. They come and go with something else, while data come and go alone."""
-        counts = self._counts(self._common, np.True_)
-        others = np.append(np.ones(len(counts) - 3, np.bool_), [True, False, False])
-        return self._chosen(self._is_word & _tied(counts, others)[:-3])
-
-    def landmarks(self, lexicon: Lexicon) -> dict[str, float]:
-        """Return the lexemes that heads may count and start from, with their bits, cheapest first."""
-        once = (self._counts(self._common, self._in_prompt)[:-3] == 1).mean(axis=1) > 0.9
-        bits = {
-            lexeme: _landmark_bits(lexeme, lexicon) - 0.75 * unique
-            for lexeme, unique in zip(self.lexemes, once.tolist(), strict=True)
-            if lexicon.allows_landmark(lexeme)
-        }
-        return dict(sorted(bits.items(), key=lambda entry: entry[1])[:_MOST_LANDMARKS])
-
-    def data_signs(self) -> tuple[str, ...]:
-        """Return the signs that prompts use as data: those whose counts do not follow the prompt's size."""
-        spacers = np.array([lexeme in (" ", ",", "\n") for lexeme in self.lexemes], np.bool_)
-        tied = _tied(
-            self._counts(self._common, self._in_prompt), np.append(spacers | self._is_word, [True] * 3)
-        )
-        signs = self._chosen(~self._is_word & ~spacers & ~tied[:-3])
-        return signs if len(signs) > 1 else ()
-
-    def _chosen(self, chosen: Mask) -> tuple[str, ...]:
-        return tuple(compress(self.lexemes, chosen))
 
 
 class Sample:
@@ -86,7 +27,7 @@ class Sample:
         self.library: dict[str, dict[Expr, None]] = {}  # by pool
 
     def distinct(self, units: list[str]) -> dict[str, float]:
-        """Return one of each group of units that mark the same places in these traces, with the least bits."""
+        """Return one of each group of units that mark the same places here, with the least bits."""
         groups: dict[tuple[bytes, str | None], list[str]] = {}
         for unit in sorted(units, key=lambda unit: UNITS[unit].bits):
             groups.setdefault(
@@ -128,28 +69,6 @@ class Sample:
         values = values_of(self.text.spans(cuts, stops))
         joined = (stops > cuts) & (self.text.begin[stops - 1] > cuts)
         return Pieces(self, rows, stops, values, joined)
-
-
-def _tied(counts: Array, leaders: Mask) -> Mask:
-    """Which lines are, in nearly every trace, constant or a linear function of one of the `leaders`."""
-    counts = counts[:, :128]
-    moved = counts - np.sort(counts, axis=1)[:, counts.shape[1] // 2, None]
-    spread = np.abs(moved).sum(axis=1)
-    tied: Mask = np.count_nonzero(moved, axis=1) <= 0.05 * counts.shape[1]
-    candidates = np.flatnonzero(~tied & leaders)
-    for line in np.flatnonzero(~tied):
-        others = candidates[candidates != line]
-        slopes = np.round(2 * spread[line] / spread[others])
-        tied[line] = ((2 * moved[line] == slopes[:, None] * moved[others]).mean(axis=1) >= 0.95).any()
-    return tied
-
-
-def _landmark_bits(lexeme: str, lexicon: Lexicon) -> float:
-    if lexeme in lexicon.keywords:
-        return 3
-    if lexeme[0].isalpha() or lexeme in lexicon.data_signs:
-        return 6
-    return 1.75 if lexeme == "\n" else 3 if lexeme == " " else 2.5
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,11 @@ import numpy as np
 from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules._kernels import Array
 from shatterproof.learners.rules.expressions import Expr, constant, mark
-from shatterproof.learners.rules.leaves import joint_key
 from shatterproof.learners.rules.program import SHAPES, Node, Split, expressions
-from shatterproof.learners.rules.search.lists import Effort, Fit, commonest, shortest_list
+from shatterproof.learners.rules.search.beam import Effort
+from shatterproof.learners.rules.search.lists import Fit, commonest, shortest_list
 from shatterproof.learners.rules.search.sample import Pieces, Sample
+from shatterproof.learners.rules.tables import joint_key
 from shatterproof.learners.rules.text import Mark
 from shatterproof.traces import Indices
 

@@ -1,0 +1,163 @@
+"""Tasks that the rule learner was developed on: arithmetic."""
+
+from functools import partial
+from itertools import accumulate, cycle
+from random import Random
+
+from benchmarks.suite.task import (
+    CHOMSKY,
+    CLRS,
+    RASP_L,
+    SCRATCHPADS,
+    Task,
+    add_to,
+    digits,
+    joined,
+    letters,
+    number,
+)
+
+TASKS: list[Task] = []
+task = partial(add_to, TASKS, "arithmetic")
+
+
+@task(SCRATCHPADS, (2, 5))
+def column_addition(rng: Random, size: int) -> tuple[str, str]:
+    """``4 7 + 8 5 :`` gives ``7+5+0=12, 4+8+1=13 -> 1 3 2``. The last carry is written even if 0."""
+    top, bottom = digits(rng, size), digits(rng, size)
+    carry, steps, answer = 0, [], []
+    for a, b in zip(top[::-1], bottom[::-1], strict=True):
+        steps.append(f"{a}+{b}+{carry}={a + b + carry:02}")
+        carry, digit = divmod(a + b + carry, 10)
+        answer.append(digit)
+    return f"{joined(top)} + {joined(bottom)} :", f"{joined(steps, ', ')} -> {carry} {joined(answer[::-1])}"
+
+
+@task(SCRATCHPADS, (2, 5))
+def subtraction_with_borrows(rng: Random, size: int) -> tuple[str, str]:
+    """``52-17`` gives the lines ``a=2 b=7 digit=5 borrow=1``, ``a=5 b=1 digit=3 borrow=0``, ``result=35``."""
+    small, large = sorted((number(rng, size), number(rng, size)))
+    borrow, lines = 0, []
+    for a, b in zip(str(large)[::-1], str(small)[::-1], strict=True):
+        difference = int(a) - int(b) - borrow
+        borrow = int(difference < 0)
+        lines.append(f"a={a} b={b} digit={difference % 10} borrow={borrow}\n")
+    return f"{large}-{small}\n", f"{''.join(lines)}result={large - small:0{size}}"
+
+
+@task(SCRATCHPADS, (2, 6))
+def times_one_digit(rng: Random, size: int) -> tuple[str, str]:
+    """``47*6=`` gives ``[7*6=42,+0=42][4*6=24,+4=28]``."""
+    value, factor = number(rng, size), rng.randint(2, 9)
+    carry, steps = 0, []
+    for digit in map(int, str(value)[::-1]):
+        steps.append(f"[{digit}*{factor}={digit * factor},+{carry}={digit * factor + carry}]")
+        carry = (digit * factor + carry) // 10
+    return f"{value}*{factor}=", "".join(steps)
+
+
+@task(CLRS, (3, 7))
+def prefix_sums(rng: Random, size: int) -> tuple[str, str]:
+    """``sums [12, 7, 95]:`` gives ``[12, 19, 114]``."""
+    values = digits(rng, size, 100)
+    return f"sums {values}:", str(list(accumulate(values)))
+
+
+@task(SCRATCHPADS, (3, 6))
+def short_division(rng: Random, size: int) -> tuple[str, str]:
+    """``94/4`` gives the lines ``09/4=2 r1``, ``14/4=3 r2``, ``q=23``."""
+    value, divisor = number(rng, size), rng.randint(2, 9)
+    remainder, lines = 0, []
+    for digit in str(value):
+        part = f"{remainder}{digit}"
+        quotient, remainder = divmod(int(part), divisor)
+        lines.append(f"{part}/{divisor}={quotient} r{remainder}\n")
+    return f"{value}/{divisor}\n", f"{''.join(lines)}q={value // divisor:0{size}}"
+
+
+@task(CHOMSKY, (2, 7))
+def modular_arithmetic(rng: Random, size: int) -> tuple[str, str]:
+    """``3+4*3=`` gives ``3+4=2;2*3=1;``: left to right, modulo 5."""
+    value = rng.randrange(5)
+    prompt, steps = str(value), []
+    for sign, operand in zip(letters(rng, size, "+-*"), digits(rng, size, 5), strict=True):
+        result = {"+": value + operand, "-": value - operand, "*": value * operand}[sign] % 5
+        prompt += f"{sign}{operand}"
+        steps.append(f"{value}{sign}{operand}={result};")
+        value = result
+    return f"{prompt}=", "".join(steps)
+
+
+@task(CHOMSKY, (4, 10))
+def binary_addition(rng: Random, size: int) -> tuple[str, str]:
+    """``x=01 y=11;`` gives ``s=0,c=1 s=0,c=1 sum=100``."""
+    x, y = digits(rng, size, 2), digits(rng, size, 2)
+    carry, steps, bits = 0, [], []
+    for a, b in zip(x[::-1], y[::-1], strict=True):
+        carry, bit = divmod(a + b + carry, 2)
+        steps.append(f"s={bit},c={carry}")
+        bits.append(bit)
+    return f"x={joined(x, '')} y={joined(y, '')};", f"{joined(steps)} sum={carry}{joined(bits[::-1], '')}"
+
+
+@task(SCRATCHPADS, (2, 5))
+def dot_product(rng: Random, size: int) -> tuple[str, str]:
+    """``(3,4).(5,2)`` gives the lines ``3 x 5 = 15; total 15`` and ``4 x 2 = 8; total 23``."""
+    u, v = digits(rng, size), digits(rng, size)
+    total, lines = 0, []
+    for a, b in zip(u, v, strict=True):
+        total += a * b
+        lines.append(f"{a} x {b} = {a * b}; total {total}\n")
+    return f"({joined(u, ',')}).({joined(v, ',')})\n", "".join(lines)
+
+
+@task(RASP_L, (3, 8))
+def count_between(rng: Random, size: int) -> tuple[str, str]:
+    """``count 98 to 101:`` gives ``98 99 100 101.``"""
+    start = rng.randrange(150)
+    return f"count {start} to {start + size}:", f"{joined(range(start, start + size + 1))}."
+
+
+@task(CLRS, (2, 3))
+def euclid(rng: Random, size: int) -> tuple[str, str]:
+    """``gcd(84, 24)`` gives the lines ``84 mod 24 = 12``, ``24 mod 12 = 0`` and ``gcd = 12``."""
+    b, a = sorted((number(rng, size), number(rng, size)))
+    prompt, lines = f"gcd({a}, {b})\n", []
+    while b:
+        lines.append(f"{a} mod {b} = {a % b}\n")
+        a, b = b, a % b
+    return prompt, f"{''.join(lines)}gcd = {a}"
+
+
+@task(SCRATCHPADS, (2, 4), "words")
+def horner(rng: Random, size: int) -> tuple[str, str]:
+    """``x = 3 ; coefficients 2 1 :`` gives ``2 * 3 = 6 , 6 + 1 = 7 ; y = 7``."""
+    x, value, rest = rng.randint(2, 5), rng.randint(1, 9), digits(rng, size)
+    prompt, steps = f"x = {x} ; coefficients {value} {joined(rest)} :", []
+    for coefficient in rest:
+        product = value * x
+        steps.append(f"{value} * {x} = {product} , {product} + {coefficient} = {product + coefficient} ;")
+        value = product + coefficient
+    return prompt, f" {joined(steps)} y = {value}"
+
+
+@task(CHOMSKY, (3, 8))
+def double_reversed(rng: Random, size: int) -> tuple[str, str]:
+    """``7 4 6 * 2 ||`` gives ``4 ( 1 ) 9 ( 0 ) 2 ( 1 ) #### 4 9 2 1``: units first, carries in brackets."""
+    value = digits(rng, size)
+    carry, steps, answer = 0, [], []
+    for old in value:
+        carry, digit = divmod(2 * old + carry, 10)
+        steps.append(f"{digit} ( {carry} )")
+        answer.append(digit)
+    return f"{joined(value)} * 2 ||", f"{joined(steps)} #### {joined(answer)} {carry}"
+
+
+@task(SCRATCHPADS, (4, 9))
+def check_digit(rng: Random, size: int) -> tuple[str, str]:
+    """``code 47`` gives the lines ``4*1=4 S=4``, ``7*3=21 S=25`` and ``check 5``: weights 1, 3, 1, 3..."""
+    code, total, lines = digits(rng, size), 0, []
+    for digit, weight in zip(code, cycle((1, 3))):
+        total += digit * weight
+        lines.append(f"{digit}*{weight}={digit * weight} S={total}\n")
+    return f"code {joined(code, '')}\n", f"{''.join(lines)}check {total % 10}"

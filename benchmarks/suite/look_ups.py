@@ -1,0 +1,125 @@
+"""Tasks that the rule learner was developed on: look-up by key."""
+
+from functools import partial
+from itertools import accumulate, pairwise
+from random import Random
+from string import ascii_lowercase, ascii_uppercase
+
+from benchmarks.suite.task import (
+    RASP_L,
+    SCRATCHPADS,
+    SYMBOLIC,
+    Task,
+    add_to,
+    digits,
+    joined,
+    letters,
+    number,
+)
+
+TASKS: list[Task] = []
+task = partial(add_to, TASKS, "look-up")
+
+
+@task(RASP_L, (3, 7))
+def pointer_chase(rng: Random, size: int) -> tuple[str, str]:
+    """``k>d,b>k,d>w from b:`` gives ``b>k>d>w.``: follow the links until there is none."""
+    path = rng.sample(ascii_lowercase, size + 1)
+    links = [f"{a}>{b}" for a, b in pairwise(path)]
+    rng.shuffle(links)
+    return f"{joined(links, ',')} from {path[0]}:", f"{joined(path, '>')}."
+
+
+@task(RASP_L, (3, 6))
+def substitution(rng: Random, size: int) -> tuple[str, str]:
+    """``a=4 k=7 | kak |`` gives ``7 4 7``."""
+    table = dict(zip(rng.sample(ascii_lowercase, size), digits(rng, size), strict=True))
+    word = letters(rng, size + 1, list(table))
+    pairs = (f"{key}={value}" for key, value in table.items())
+    return f"{joined(pairs)} | {word} |", joined(table[key] for key in word)
+
+
+@task(RASP_L, (2, 6))
+def addition_with_index_hints(rng: Random, size: int) -> tuple[str, str]:
+    """``c5d4+c3d7>`` gives ``d1c9``: sum digits from the right, each after its column's letter."""
+    hints = ascii_lowercase[rng.randint(0, 26 - size) :][:size]
+    top, bottom = digits(rng, size), digits(rng, size)
+    carry, chain = 0, ""
+    for hint, a, b in zip(hints[::-1], top[::-1], bottom[::-1], strict=True):
+        carry, digit = divmod(a + b + carry, 10)
+        chain += f"{hint}{digit}"
+    terms = ("".join(map("{}{}".format, hints, row)) for row in (top, bottom))
+    return f"{joined(terms, '+')}>", chain
+
+
+@task(SCRATCHPADS, (2, 5))
+def program_trace(rng: Random, size: int) -> tuple[str, str]:
+    """``p = 14; t = p + 3`` gives the lines ``p: 14`` and ``t: 14 + 3 = 17``."""
+    first, *others = rng.sample(ascii_lowercase, size + 1)
+    values = {first: rng.randrange(50)}
+    statements, lines = [f"{first} = {values[first]}"], [f"{first}: {values[first]}\n"]
+    for name in others:
+        used, step = rng.choice(list(values)), rng.randint(1, 9)
+        values[name] = values[used] + step
+        statements.append(f"{name} = {used} + {step}")
+        lines.append(f"{name}: {values[used]} + {step} = {values[name]}\n")
+    return f"{joined(statements, '; ')}\n", "".join(lines)
+
+
+@task(RASP_L, (3, 6))
+def two_tables(rng: Random, size: int) -> tuple[str, str]:
+    """``f={a:K, b:P} g={P:3, K:8} ask b,a;`` gives ``b->P->3; a->K->8;``."""
+    keys, middles = rng.sample(ascii_lowercase, size), rng.sample(ascii_uppercase, size)
+    f = dict(zip(keys, middles, strict=True))
+    g = dict(zip(rng.sample(middles, size), digits(rng, size), strict=True))
+    asked = rng.choices(keys, k=size - 1)
+    f_text, g_text = (joined((f"{key}:{value}" for key, value in table.items()), ", ") for table in (f, g))
+    return (
+        f"f={{{f_text}}} g={{{g_text}}} ask {joined(asked, ',')};",
+        joined(f"{key}->{f[key]}->{g[f[key]]};" for key in asked),
+    )
+
+
+@task(SYMBOLIC, (2, 4), "words")
+def shopping_bill(rng: Random, size: int) -> tuple[str, str]:
+    """``tea 12 , jam 30 ; buy jam tea :`` gives ``jam = 30 total 30 | tea = 12 total 42``."""
+    goods = ("tea", "jam", "rice", "milk", "eggs", "salt", "oil", "bread")
+    goods += ("figs", "soap", "corn", "nuts", "ham", "beans", "limes", "flour")
+    prices = {good: number(rng, 2) for good in rng.sample(goods, size + 1)}
+    bought = rng.choices(list(prices), k=size)
+    totals = accumulate(prices[good] for good in bought)
+    steps = (f"{good} = {prices[good]} total {total}" for good, total in zip(bought, totals, strict=True))
+    price_list = joined((f"{good} {price}" for good, price in prices.items()), " , ")
+    return f"{price_list} ; buy {joined(bought)} :", " " + joined(steps, " | ")
+
+
+@task(RASP_L, (5, 11))
+def running_tally(rng: Random, size: int) -> tuple[str, str]:
+    """``tally c a c c :`` gives ``c:1 a:1 c:2 c:3 .``: how often each letter has come so far."""
+    word = letters(rng, size, "abcde")
+    steps = (f"{letter}:{word[:place].count(letter)}" for place, letter in enumerate(word, 1))
+    return f"tally {joined(word)} :", f"{joined(steps)} ."
+
+
+@task(RASP_L, (2, 4))
+def resolve_aliases(rng: Random, size: int) -> tuple[str, str]:
+    """``k=d; p=31; d=58; w=p; print(k)`` gives the lines ``k is d``, ``d is 58`` and ``Output: 58``."""
+    names = rng.sample(ascii_lowercase, 2 * size)
+    wanted, other = ([*part, number(rng, 2)] for part in (names[:size], names[size:]))
+    statements = [f"{a}={b};" for path in (wanted, other) for a, b in pairwise(path)]
+    rng.shuffle(statements)
+    lines = "".join(f"{a} is {b}\n" for a, b in pairwise(wanted))
+    return f"{joined(statements)} print({wanted[0]})\n", f"{lines}Output: {wanted[-1]}"
+
+
+@task(SYMBOLIC, (3, 6), "words")
+def made_up_language(rng: Random, size: int) -> tuple[str, str]:
+    """``dax means run . wif means hop . say hop run :`` gives ``hop is wif , run is dax , so wif dax``."""
+    sounds = [start + end for start in ("d", "w", "l", "z", "bl") for end in ("ax", "if", "ug", "op")]
+    verbs = ("run", "hop", "walk", "look", "jump", "turn", "sit", "swim", "sing", "wave")
+    verbs += ("nod", "push", "pull", "climb", "dig", "spin", "clap", "rest", "throw", "catch")
+    sound_of = dict(zip(rng.sample(verbs, size), rng.sample(sounds, size), strict=True))
+    asked = rng.choices(list(sound_of), k=size - 1)
+    glossary = joined(f"{sound} means {verb} ." for verb, sound in sound_of.items())
+    steps = joined(f"{verb} is {sound_of[verb]} ," for verb in asked)
+    return f"{glossary} say {joined(asked)} :", f" {steps} so {joined(sound_of[verb] for verb in asked)}"
