@@ -12,10 +12,10 @@ from statistics import median
 import numpy as np
 
 import shatterproof as sp
-from benchmarks import suite
 from benchmarks.harness import print_table, run_process
 from benchmarks.main_job import PUBLISHED, SCRATCHPADS, command
 from benchmarks.suite import held_out as held_out_tasks
+from benchmarks.suite import tuning
 
 TRACES, TESTED, LEARNED = 200, 1000, 0.01
 
@@ -46,7 +46,7 @@ def _score(tasks):
 
 def tuned():
     """The tasks that the learner was developed on."""
-    _score(suite.TUNED)
+    _score(tuning.TASKS)
 
 
 def held_out():
@@ -168,7 +168,7 @@ ON_FILES = (multiplication, scratchpads, noise, random_carry)
 SECTIONS = {section.__name__: section for section in (tuned, held_out, windows, first_run, *ON_FILES)}
 
 if __name__ == "__main__":
-    sp.RuleLearner().fit(*suite.TUNED[0].draw(TRACES, 0))  # fills Numba's cache
+    sp.RuleLearner().fit(*tuning.TASKS[0].draw(TRACES, 0))  # fills Numba's cache
     for name in sys.argv[1:] or SECTIONS:
         if PUBLISHED.exists() or SECTIONS[name] not in ON_FILES:
             SECTIONS[name]()

@@ -21,9 +21,13 @@ ANY_NUMBER, ANY_WORD, ANY_SIGN = 0, WORD - 2, WORD - 3  # shapes
 MINUS = WORD + (ord("-") << FIRST_SHIFT)
 
 # What a position is. A lexeme is a number, a word or one other character.
-CHARACTER, DIGIT, LETTER, OTHER, RUN = (1 << bit for bit in range(5))
-LEXEME, VISIBLE, FIELD, NUMBER, NAME, ITEM, SKELETON = (1 << bit for bit in range(5, 12))
+CHARACTER, DIGIT, LETTER, OTHER, RUN, KEPT = (1 << bit for bit in range(6))
+LEXEME, VISIBLE, FIELD, NUMBER, NAME, ITEM, SKELETON = (1 << bit for bit in range(6, 13))
 _SPACE = 0
+AT_KINDS, AT_SIGNS, AT_SPACES = range(3)  # where lexemes end
+
+# The tests of `sift`. Under the last, a number passes as many times as it says.
+UNEQUAL, OVER, UNDER, MULTIPLE, NON_MULTIPLE, NOVEL, REPEATED = range(7)
 
 
 @kernel
@@ -71,7 +75,7 @@ def encode(tokens: Array, offsets: Array) -> Array:
 @kernel
 def append(
     pieces: Array, offsets: Array, traces: Array, bounds: Array, positions: Array, values: Array,
-    exceptions: Array, by_words: bool,
+    exceptions: Array, dropped: Array, splitting: int,
 ) -> None:  # fmt: skip
     """Add a piece to the end of each of `traces`, as far as there is room, and split it into lexemes.
 
@@ -79,6 +83,7 @@ def append(
     """
     tokens, flags, begin, stop, settled = positions[0], positions[1], positions[2], positions[3], positions[4]
     codes, shapes = values[0], values[1]
+    by_words, wordy = splitting == AT_SPACES, DIGIT | LETTER if splitting == AT_SIGNS else LETTER
     for i in range(len(traces)):
         trace = traces[i]
         start, middle, first, room = bounds[0, trace], bounds[1, trace], bounds[2, trace], bounds[3, trace]
@@ -88,38 +93,42 @@ def append(
             token = np.int64(pieces[offsets[i] + p - first])
             kind, zone = _kind(token), middle if p >= middle else start
             before = _kind(np.int64(tokens[p - 1])) if p > zone else _SPACE
-            signed = kind == DIGIT and p > zone and codes[p - 1] == MINUS
+            signed = kind == DIGIT and splitting != AT_SIGNS and p > zone and codes[p - 1] == MINUS
             if signed and p - 1 > zone:  # after an operand, the sign is a subtraction
                 signed = not (flags[p - 2] & (DIGIT | LETTER) or tokens[p - 2] == 41 or tokens[p - 2] == 93)
             if by_words:
                 joins = kind != _SPACE and before != _SPACE
             else:
-                joins = signed or (kind == before and kind & (DIGIT | LETTER) != 0)
+                joins = signed or kind == before == DIGIT or (kind & wordy != 0 and before & wordy != 0)
             lead = np.int64(begin[p - 1]) if joins else p
             code = _extended(codes[p - 1] if joins else END, token)
             tokens[p], begin[p], stop[lead], codes[p] = token, lead, p + 1, code
             flags[p] = CHARACTER | (OTHER if kind == _SPACE else kind)
             if p == zone or tokens[p - 1] != token:
                 flags[p] |= RUN
+            if kind & (DIGIT | LETTER):
+                flags[p] |= KEPT
+                for character in dropped:
+                    flags[p] &= ~(KEPT * (character == token))
             if not joins:
                 flags[p] |= LEXEME | (VISIBLE if kind != _SPACE else 0)
             if signed or (not joins and kind & (DIGIT | LETTER)):
                 flags[p] |= FIELD | (NUMBER | ITEM if kind == DIGIT else NAME)
-            shape = ANY_NUMBER if code < WORD or flags[lead] & DIGIT else code
+            shape = ANY_NUMBER
             flags[lead] &= ~(ITEM | SKELETON)
-            if shape != ANY_NUMBER:
-                is_data = flags[lead] & LETTER != 0
+            if flags[lead] & wordy or not (code < WORD or flags[lead] & DIGIT):
+                shape, is_data = code, flags[lead] & wordy != 0
                 for exception in exceptions:
                     is_data ^= exception == code
                 if is_data:
-                    shape = ANY_WORD if flags[lead] & LETTER else ANY_SIGN
+                    shape = ANY_WORD if flags[lead] & wordy else ANY_SIGN
                     flags[lead] |= ITEM
                 elif tokens[lead] != 32 and tokens[lead] != 44:
                     flags[lead] |= SKELETON
             elif flags[lead] & DIGIT:
                 flags[lead] |= ITEM
             shapes[p] = shape
-            may_grow = kind != _SPACE if by_words else kind == LETTER or code == MINUS
+            may_grow = kind != _SPACE if by_words else kind & wordy != 0 or code == MINUS
             settled[p] = lead if may_grow and p + 1 != middle else p + 1
 
 
@@ -290,6 +299,40 @@ def unmatched(
                         break
             if source < stops[k, r]:
                 found[k, r] = selected[source]
+    return found
+
+
+@kernel
+def sift(
+    select: Array, positions: Array, codes: Array, marks: Array, now: Array, units: Array, firsts: Array,
+    stops: Array, skips: Array, keys: Array, test: int,
+) -> Array:  # fmt: skip
+    """Among a range of marks, find the one that passes a test against the key after `skips` others have."""
+    found = np.full(firsts.shape, BLANK, np.int64)
+    for k in range(len(firsts)):
+        selected, whole = select[units[k, 0]], marks[units[k, 0], 0] >= LEXEME
+        for r in range(firsts.shape[1]):
+            left, key = skips[k, r], keys[k, r]
+            for i in range(firsts[k, r], stops[k, r] if left >= 0 and key != BLANK else 0):
+                value = _value(positions, codes, selected[i], now[r], whole)
+                if test == NOVEL:
+                    j = firsts[k, r]
+                    while _value(positions, codes, selected[j], now[r], whole) != value:
+                        j += 1
+                    left -= j == i
+                elif test == UNEQUAL:
+                    left -= value != key
+                elif value > LARGEST:
+                    continue
+                elif test == REPEATED:
+                    left -= max(0, value)
+                elif test in (OVER, UNDER):
+                    left -= value > key if test == OVER else value < key
+                elif key:
+                    left -= (value % key == 0) == (test == MULTIPLE)
+                if left < 0:
+                    found[k, r] = selected[i]
+                    break
     return found
 
 

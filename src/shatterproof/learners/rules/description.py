@@ -27,6 +27,8 @@ def describe(program: Program) -> str:
     lines += [f"{name} is {words}." for name, words in names.meanings.items()]
     if any(" no. " in line for line in lines):
         lines.append('Counting after "no." starts at 0.')
+    if any("kept character" in line for line in lines):
+        lines.append(f"A kept character is a digit or letter that is not in {program.lexicon.dropped!r}.")
     if any(len(rules) > 1 for _, rules in sites):
         lines.append("The first line that applies is used. One that would write a blank does not apply.")
     places: dict[Expr, list[str]] = defaultdict(list)

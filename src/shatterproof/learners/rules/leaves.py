@@ -30,8 +30,13 @@ def fixed(rows: Rows, text: str | None) -> Array:
     return np.full((1, len(rows)), value_of(text))
 
 
-def _kept(result: Array, defined: Array) -> Array:
+def _kept(result: Array, defined: Array | bool) -> Array:
     return np.where(defined & is_number(result), result, BLANK)
+
+
+@operation("value value -> value", "({0} or else {1})")
+def first_of(rows: Rows, a: Array, b: Array) -> Array:
+    return np.where(a == BLANK, b, a)
 
 
 def _terms(a: Array, b: Array) -> tuple[Array, Array, Array]:
@@ -44,6 +49,8 @@ def _terms(a: Array, b: Array) -> tuple[Array, Array, Array]:
     "value value -> value",
     "({0} + {1})",
     Use("steps", "counters|paces offsets", 0),
+    Use("steps", "counters counters", 4, 0.02),
+    Use("spellings", "spelled offsets", 0),
     Use("terms", "numbers numbers", 2, 1),
     symmetric=True,
 )
@@ -112,7 +119,7 @@ def modulo(rows: Rows, a: Array, b: Array) -> Array:
     symmetric=True,
 )
 def larger(rows: Rows, a: Array, b: Array) -> Array:
-    return _kept(np.maximum(a, b), np.True_)
+    return _kept(np.maximum(a, b), True)
 
 
 @operation(
@@ -123,7 +130,7 @@ def larger(rows: Rows, a: Array, b: Array) -> Array:
     symmetric=True,
 )
 def smaller(rows: Rows, a: Array, b: Array) -> Array:
-    return _kept(np.where((a == BLANK) | (b == BLANK), np.maximum(a, b), np.minimum(a, b)), np.True_)
+    return _kept(np.where((a == BLANK) | (b == BLANK), np.maximum(a, b), np.minimum(a, b)), True)
 
 
 @operation("value value -> value", "|{0} - {1}|", Use("terms", "numbers numbers", 4, 0.15), symmetric=True)

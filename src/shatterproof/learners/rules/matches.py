@@ -1,11 +1,11 @@
-"""Heads that find a place by what is written there: by a match, or by rank in sorted order."""
+"""Heads that find a place by what is written there: by a match, by a test, or by rank in sorted order."""
 
 import numpy as np
 
 from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules._kernels import Array
 from shatterproof.learners.rules.expressions import Use, operation
-from shatterproof.learners.rules.heads import ahead, nth, rank_of
+from shatterproof.learners.rules.heads import ahead, count, nth, rank_of
 from shatterproof.learners.rules.text import Rows
 
 
@@ -17,8 +17,12 @@ def _reach(rows: Rows, place: Array, marks: Array) -> tuple[Array, Array]:
     return rank_of(rows, marks, first) * (first >= 0), rank_of(rows, marks, end) * (first >= 0)
 
 
-def _lists(rows: Rows) -> tuple[Array, ...]:
-    return rows.text.select, rows.text.positions, rows.text.codes, rows.text.marks, rows.now
+def _listed(
+    rows: Rows, place: Array, marks: Array
+) -> tuple[Array, Array, Array, Array, Array, Array, Array, Array]:
+    """Return what a compiled loop needs to go through the marks from each place on."""
+    text = rows.text
+    return text.select, text.positions, text.codes, text.marks, rows.now, marks, *_reach(rows, place, marks)
 
 
 _SORTS = (
@@ -33,7 +37,7 @@ _SORTS = (
     *_SORTS,
 )
 def smallest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
-    return k.ranked(*_lists(rows), marks, *_reach(rows, place, marks), skip, 1)
+    return k.ranked(*_listed(rows, place, marks), skip, 1)
 
 
 @operation(
@@ -42,7 +46,7 @@ def smallest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
     *_SORTS,
 )
 def largest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
-    return k.ranked(*_lists(rows), marks, *_reach(rows, place, marks), skip, -1)
+    return k.ranked(*_listed(rows, place, marks), skip, -1)
 
 
 @operation(
@@ -53,7 +57,61 @@ def largest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
 def uncopied(rows: Rows, place: Array, marks: Array, since: Array) -> Array:
     now = rank_of(rows, marks, rows.now[None])
     written = np.where(since >= 0, rank_of(rows, marks, since), now)
-    return k.unmatched(*_lists(rows), marks, *_reach(rows, place, marks), written, now)
+    return k.unmatched(*_listed(rows, place, marks), written, now)
+
+
+def _sift(rows: Rows, place: Array, marks: Array, key: Array, test: int) -> Array:
+    """Find the next mark that passes a test, past as many that do as the chain has marks."""
+    written = count(rows, marks, rows.middle[None], rows.now[None])
+    return k.sift(*_listed(rows, place, marks), written, key, test)
+
+
+def _sifts(what: str, keys: str, share: float) -> tuple[str, str, Use]:
+    words = f"the next {{1}} from {{0}} on that is {what}, past one for each in the chain"
+    return "place mark value -> place", words, Use("found", f"starts items {keys}", 5, share)
+
+
+@operation(*_sifts("not {2}", "fixed_reads", 0.05))
+def unequal(rows: Rows, place: Array, marks: Array, key: Array) -> Array:
+    return _sift(rows, place, marks, key, k.UNEQUAL)
+
+
+@operation(*_sifts("over {2}", "limits", 0.05))
+def over(rows: Rows, place: Array, marks: Array, key: Array) -> Array:
+    return _sift(rows, place, marks, key, k.OVER)
+
+
+@operation(*_sifts("under {2}", "limits", 0.05))
+def under(rows: Rows, place: Array, marks: Array, key: Array) -> Array:
+    return _sift(rows, place, marks, key, k.UNDER)
+
+
+@operation(*_sifts("a multiple of {2}", "periods", 0.02))
+def multiple(rows: Rows, place: Array, marks: Array, key: Array) -> Array:
+    return _sift(rows, place, marks, key, k.MULTIPLE)
+
+
+@operation(*_sifts("no multiple of {2}", "periods", 0.02))
+def non_multiple(rows: Rows, place: Array, marks: Array, key: Array) -> Array:
+    return _sift(rows, place, marks, key, k.NON_MULTIPLE)
+
+
+@operation(
+    "place mark value -> place",
+    lambda place, mark, skip: f"the {nth('distinct ' + mark, skip)} from {place} on",
+    Use("found", "starts items zero|counters", 5, 0.03),
+)
+def novel(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
+    return k.sift(*_listed(rows, place, marks), skip, 0 * skip, k.NOVEL)
+
+
+@operation(
+    "place mark value -> place",
+    "the {1} at which the total from {0} on passes {2}",
+    Use("found", "starts items counters", 4, 0.03),
+)
+def covering(rows: Rows, place: Array, marks: Array, total: Array) -> Array:
+    return k.sift(*_listed(rows, place, marks), total, 0 * total, k.REPEATED)
 
 
 def _find(

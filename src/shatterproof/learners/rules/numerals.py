@@ -15,6 +15,7 @@ from shatterproof.learners.rules.text import Rows, is_number, values_of
 from shatterproof.traces import Texts
 
 MOST_DIGITS = 4200  # Python converts no more than 4,300 decimal digits
+Base = Annotated[int, Meta(ge=2, le=36)]
 _FORMATS = {2: "b", 8: "o", 10: "d", 16: "x"}
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
@@ -22,13 +23,15 @@ _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 class Style(NamedTuple):
     """How a numeral is written."""
 
-    base: Annotated[int, Meta(ge=2, le=36)]
+    base: Base
     lowest_first: bool
     separator: Literal["", " ", ","]
+    capitals: bool = False  # for the digits above 9
 
     def __str__(self) -> str:
         """Return what is unusual about the style, each part after a comma."""
-        parts = [f"in base {self.base}", "lowest digit first", f"with {self.separator!r} between digits"]
+        base = f"in base {self.base}" + " with capitals" * self.capitals
+        parts = [base, "lowest digit first", f"with {self.separator!r} between digits"]
         return "".join(
             f", {part}" for part in compress(parts, [self.base != 10, self.lowest_first, self.separator])
         )
@@ -48,7 +51,7 @@ class Style(NamedTuple):
         if self.base == 10 and number.bit_length() > 3.33 * MOST_DIGITS:
             return ""
         digits = format(number, _FORMATS[self.base]) if self.base in _FORMATS else _in_base(number, self.base)
-        digits = digits.zfill(width)[:: -1 if self.lowest_first else 1]
+        digits = (digits.upper() if self.capitals else digits).zfill(width)[:: -1 if self.lowest_first else 1]
         return self.separator.join(digits) if self.separator else digits
 
 
@@ -62,6 +65,11 @@ def _in_base(number: int, base: int) -> str:
 
 def _line(numbers: list[int | None]) -> Array:
     return np.array([numbers], object)
+
+
+def as_numerals(values: Array) -> Array:
+    """Return Python's integers for the values that are numbers, and None for the others."""
+    return np.where(is_number(values), values.astype(object), np.array(None))
 
 
 def numeral_texts(rows: Rows, places: Array, style: Style) -> Texts:
@@ -82,10 +90,10 @@ def numeral(rows: Rows, place: Array, style: Style) -> Array:
 
 @operation("value -> numeral", "{0}")
 def widened(rows: Rows, value: Array) -> Array:
-    return np.where(is_number(value), value.astype(object), None)
+    return as_numerals(value)
 
 
-def _combined(combine: Callable[[int, int], int], a: Array, b: Array) -> Array:
+def _combined(combine: Callable[[int, int], int | None], a: Array, b: Array) -> Array:
     pairs = zip(a[0].tolist(), b[0].tolist(), strict=True)
     return _line([None if x is None or y is None else combine(x, y) for x, y in pairs])
 
@@ -105,10 +113,25 @@ def long_product(rows: Rows, a: Array, b: Array) -> Array:
     return _combined(operator.mul, a, b)
 
 
-@operation("numeral value -> numeral", "({0} * {2} ^ {1})", literal=Annotated[int, Meta(ge=2, le=36)])
+def _powers(base: int, exponents: Array) -> Array:
+    return _line([base**n if 0 <= n <= MOST_DIGITS else None for n in exponents[0].tolist()])
+
+
+@operation("numeral value -> numeral", "({0} * {2} ^ {1})", literal=Base)
 def shifted(rows: Rows, number: Array, places: Array, base: int) -> Array:
-    powers = np.where((places >= 0) & (places <= MOST_DIGITS), places.astype(object), None)
-    return _combined(lambda x, power: x * base**power, number, powers)
+    return _combined(operator.mul, number, _powers(base, places))
+
+
+@operation("numeral value -> numeral", "{0} without its last {1} digits", literal=Base)
+def shortened(rows: Rows, number: Array, places: Array, base: int) -> Array:
+    """Blank once no digit is left."""
+    powers = _powers(base, np.maximum(places, 0))
+    return _combined(lambda x, power: x // power if x >= power or power == 1 else None, number, powers)
+
+
+@operation("numeral value -> numeral", "the last {1} digits of {0}", literal=Base)
+def last_digits(rows: Rows, number: Array, places: Array, base: int) -> Array:
+    return _combined(lambda x, power: x % power if power > 1 else None, number, _powers(base, places))
 
 
 def _write(rows: Rows, number: Array, width: Array, style: Style) -> Texts:

@@ -5,7 +5,7 @@ import numpy as np
 from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules._kernels import BLANK, Array
 from shatterproof.learners.rules.expressions import Use, operation
-from shatterproof.learners.rules.heads import ahead
+from shatterproof.learners.rules.heads import ahead, nth
 from shatterproof.learners.rules.text import Rows
 from shatterproof.traces import Texts
 
@@ -80,3 +80,24 @@ def rough_shape(rows: Rows, place: Array) -> Array:
 def length(rows: Rows, place: Array) -> Array:
     first, stop = _span(rows, place)
     return np.where(stop > 0, stop - first, BLANK)
+
+
+_SPELLINGS = Use("beside", "pointers|parallels spellings", 1.5, 0.3), Use("beside", "spots spellings", 2, 0.1)
+
+
+@operation(
+    "place value -> place", lambda place, skip: f"the {nth('character', skip)} of {place}", *_SPELLINGS
+)
+def within(rows: Rows, place: Array, skip: Array) -> Array:
+    first, stop = _span(rows, place)
+    return np.where((skip >= 0) & (skip < stop - first), first + skip, BLANK)
+
+
+@operation(
+    "place value -> place",
+    lambda place, skip: f"the {nth('character', skip, 'last')} of {place}",
+    *_SPELLINGS,
+)
+def within_from_end(rows: Rows, place: Array, skip: Array) -> Array:
+    first, stop = _span(rows, place)
+    return np.where((skip >= 0) & (skip < stop - first), stop - 1 - skip, BLANK)

@@ -9,7 +9,7 @@ import msgspec
 from shatterproof.errors import InputError
 from shatterproof.learners.rules.expressions import OPERATIONS, Expr, Kind
 from shatterproof.learners.rules.program import Node, Program, Rule, Split, expressions
-from shatterproof.learners.rules.text import Lexicon
+from shatterproof.learners.rules.text import Lexicon, Splitting
 
 _Number = Annotated[int, msgspec.Meta(ge=0, le=1 << 40)]
 _MOST_PARTS, _MOST_MARKS, _DEEPEST = 500, 100, 40
@@ -32,9 +32,10 @@ class _Split(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Facts(msgspec.Struct, forbid_unknown_fields=True):
-    by_words: bool
+    splitting: Splitting
     keywords: Annotated[list[str], msgspec.Meta(max_length=1000)]
     data_signs: Annotated[list[str], msgspec.Meta(max_length=1000)]
+    dropped: Annotated[str, msgspec.Meta(max_length=1000)]
     longest_prompt: _Number
     longest_chain: _Number
     expressions: list[_Expression]
@@ -57,9 +58,10 @@ def to_facts(program: Program, why_not_learned: str | None) -> dict[str, Any]:
     listed = [_Expression(part.name, [number[a] for a in part.arguments], part.literal) for part in parts]
     lexicon, longest = program.lexicon, (program.longest_prompt, program.longest_chain)
     facts = _Facts(
-        lexicon.by_words,
+        lexicon.splitting,
         list(lexicon.keywords),
         list(lexicon.data_signs),
+        lexicon.dropped,
         *longest,
         listed,
         saved(program.root),
@@ -79,7 +81,7 @@ def from_facts(data: dict[str, Any]) -> tuple[Program, str | None]:
     """Return the program that `to_facts` was given, and why it did not fit."""
     try:
         facts = msgspec.convert(data, _Facts)
-        lexicon = Lexicon(facts.by_words, tuple(facts.keywords), tuple(facts.data_signs))
+        lexicon = Lexicon(facts.splitting, tuple(facts.keywords), tuple(facts.data_signs), facts.dropped)
         root = _node(facts.root, _expressions(facts.expressions, lexicon), 0)
     except (ValueError, RecursionError) as error:
         raise InputError(f"the saved rule is damaged: {error}.") from None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -38,7 +38,13 @@ UNITS = {
     "sign or keyword": Unit(k.SKELETON, 2.5),
     "run of equal characters": Unit(k.RUN, 4),
     "separator": Unit(k.OTHER, 4),
+    "kept character": Unit(k.KEPT, 3),  # a digit or letter that is not among the lexicon's dropped ones
 }
+
+
+# Where a lexeme ends: also between a letter and a digit, only at a sign or space, or only at a space.
+Splitting: TypeAlias = Literal["kinds", "signs", "spaces"]
+_SPLITTINGS = {"kinds": k.AT_KINDS, "signs": k.AT_SIGNS, "spaces": k.AT_SPACES}
 
 
 class Mark(NamedTuple):
@@ -52,15 +58,16 @@ class Mark(NamedTuple):
 class Lexicon:
     """How text is split. Keywords are the words of the chains' template, as opposed to their data."""
 
-    by_words: bool = False
+    splitting: Splitting = "kinds"
     keywords: tuple[str, ...] = ()
     data_signs: tuple[str, ...] = ()  # such as the brackets that a stack holds
+    dropped: str = ""  # digits and letters that prompts have and chains do not
 
     def allows_landmark(self, lexeme: str) -> bool:
         """Whether heads may count a lexeme. A number is no landmark, as it is indexed before it has ended."""
         return (
             bool(lexeme)
-            and (self.by_words or len(lexeme) == 1 or lexeme[0] != "-")
+            and (self.splitting == "spaces" or len(lexeme) == 1 or lexeme[0] != "-")
             and not "0" <= lexeme[0] <= "9"
         )
 
@@ -111,6 +118,7 @@ class Text:
         self._exceptions = np.array(
             [value_of(word) for word in lexicon.keywords + lexicon.data_signs], np.int64
         )
+        self._dropped = np.array(list(map(ord, lexicon.dropped)), np.int64)
         self._set_marks(marks)
         everyone = np.arange(len(prompts))
         self._lex(everyone, prompts)
@@ -129,7 +137,10 @@ class Text:
         """Return a mark's flags, value and fence, and whether it is known only once its lexeme has ended."""
         if mark.is_landmark:
             waits = (
-                self.lexicon.by_words or mark.name == "-" or mark.name[0].isalpha() or mark.name[0] >= "\xc0"
+                self.lexicon.splitting == "spaces"
+                or mark.name == "-"
+                or mark.name[0].isalpha()
+                or mark.name[0] >= "\xc0"
             )
             return k.LEXEME, value_of(mark.name), -1, waits
         flags, _, fence = UNITS[mark.name]
@@ -143,17 +154,9 @@ class Text:
         self._index(traces, firsts)
 
     def _lex(self, traces: Indices, pieces: Texts) -> None:
-        tokens, by_words = pieces.tokens.astype(np.int32), self.lexicon.by_words
-        k.append(
-            tokens,
-            pieces.offsets,
-            traces,
-            self.bounds,
-            self.positions,
-            self._values,
-            self._exceptions,
-            by_words,
-        )
+        tokens, arrays = pieces.tokens.astype(np.int32), (self.bounds, self.positions, self._values)
+        splitting = _SPLITTINGS[self.lexicon.splitting]
+        k.append(tokens, pieces.offsets, traces, *arrays, self._exceptions, self._dropped, splitting)
 
     def _index(self, traces: Indices, firsts: Indices) -> None:
         k.index(traces, firsts, self.bounds, self.positions, self.codes, self.marks, self.rank, self.select)

@@ -10,6 +10,7 @@ import numpy as np
 from shatterproof.learners.rules._kernels import BLANK
 from shatterproof.learners.rules.expressions import OPERATIONS, Expr, Operation, Use, constant, mark
 from shatterproof.learners.rules.search import _kernels as k
+from shatterproof.learners.rules.search import library
 from shatterproof.learners.rules.search.grammar import (
     CONSTANTS,
     FILTERS,
@@ -22,8 +23,6 @@ from shatterproof.learners.rules.search.grammar import (
 from shatterproof.learners.rules.search.pools import Pool, cheapest, merged, packed
 from shatterproof.learners.rules.search.sample import Pieces
 from shatterproof.learners.rules.text import Mark
-
-_LIBRARY_BITS, _LIBRARY_SIZE = 4.0, 24
 
 
 class Bank:
@@ -51,8 +50,8 @@ class Bank:
                 (mark(Mark(unit, False)), bits)
                 for unit, bits in self.sample.distinct(UNIT_POOLS[name]).items()
             )
-        if known := list(self.sample.library.get(name, ())):
-            pool = self._listed((part, _LIBRARY_BITS) for part in known[-_LIBRARY_SIZE:])
+        if known := self.sample.library.members(name):
+            pool = self._listed((part, library.BITS) for part in known)
             yield Pool(packed(pool.values > 0), pool.bits, pool.expression) if name == "tests" else pool
         if name == "landmarks":
             yield self._listed(
@@ -66,6 +65,9 @@ class Bank:
             yield self._listed((constant(text), bits) for text, bits in self.sample.landmarks.items())
         if name == "clues":
             yield self._clues()
+        if name == "spelled":  # the characters of this word or number so far
+            characters = mark(Mark("character", False))
+            yield self._listed([(Expr("count", characters, Expr("lexeme_start"), Expr("here")), 0.5)])
         if name == "here":
             yield self._listed([(Expr("here"), 0)])
         if name == "tests":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shatterproof.learners.rules._kernels import BLANK, Array
+from shatterproof.learners.rules._kernels import BLANK, DIGIT, LETTER, Array
 from shatterproof.learners.rules.expressions import Expr
 from shatterproof.learners.rules.search import _kernels as k
 from shatterproof.learners.rules.search import proposals
@@ -21,6 +21,7 @@ from shatterproof.traces import Mask
 
 RULE_BITS, REUSE_BITS = 3, 2
 _MOST_RULES = 12
+_MOSTLY = 0.85  # the share of pieces that one leaf must explain for the others to pass as slips
 
 
 class Effort(NamedTuple):
@@ -84,25 +85,33 @@ class ListSearch:
     def run(self, hints: list[Leaf]) -> list[Draft]:
         start = _State((), 0, 0, (1 << self.size) - 1)
         self._add([*hints, *proposals.constants(self.pieces)])
-        if not self._long_arithmetic_suffices(start) and not self.pieces.joined.any():
+        explained = self._try_long_arithmetic()
+        self._finish(start)
+        if not self._long_arithmetic_suffices(explained):
             self._search(start)
         return [self._draft(*step) for step in self.best.steps] if self.best else []
 
-    def _long_arithmetic_suffices(self, start: _State) -> bool:
-        everyone = np.arange(self.size)
-        for thorough in (False, True) if np.median(self.pieces.lengths) > 3 else (False,):
-            for leaf in long_arithmetic(self.bank, everyone, thorough):
+    def _try_long_arithmetic(self) -> int:
+        """Add leaves until one writes nearly all the pieces that may be numerals. Return how many it does."""
+        is_field = self.pieces.rows.text.flags[self.pieces.rows.now] & (DIGIT | LETTER) > 0
+        numerals = np.flatnonzero(is_field | ~self.pieces.joined.any())
+        for thorough in (False, True) if np.median(self.pieces.lengths[numerals]) > 2 else (False,):
+            for leaf in long_arithmetic(self.bank, numerals, thorough):
                 self._add([leaf])
-                if self.options[leaf.expression].right.bit_count() >= 0.95 * self.size:
-                    self._finish(start)
-                    return (
-                        self.size < 64
-                        or np.median(self.pieces.lengths) > 2
-                        or not self.best
-                        or not self.best.errors
-                    )
-        self._finish(start)
-        return False
+                if (right := self.options[leaf.expression].right.bit_count()) >= _MOSTLY * len(numerals):
+                    return right
+        return 0
+
+    def _long_arithmetic_suffices(self, explained: int) -> bool:
+        """Whether to look no further. Only long arithmetic can write joined pieces."""
+        if explained < _MOSTLY * self.size:
+            return not explained and bool(self.pieces.joined.any())
+        return (
+            self.size < 64
+            or bool(np.median(self.pieces.lengths) > 2)
+            or not self.best
+            or not self.best.errors
+        )
 
     def _search(self, start: _State) -> None:
         self._propose(start.left, start)

@@ -57,7 +57,7 @@ def _search(traces: Traces, by_words: bool) -> tuple[Lexicon, Node]:
     """Try each way to read the traces at the least effort, then raise the effort on the best way."""
     readings: list[_Reading] = []
     for sample in _samples(traces, by_words):
-        readings.append(_Reading(sample, _FIRST_WORK - sum(reading.sample.work for reading in readings)))
+        readings.append(_Reading(sample, _FIRST_WORK / (1 + len(readings))))
         if not len(readings[-1].best.failed):
             break
     reading = min(readings, key=lambda reading: reading.best.bits)
@@ -70,13 +70,17 @@ def _search(traces: Traces, by_words: bool) -> tuple[Lexicon, Node]:
 
 
 def _samples(traces: Traces, by_words: bool) -> Iterator[Sample]:
-    vocabulary = Vocabulary(traces, by_words=False)
-    keywords = vocabulary.keywords()
+    vocabulary = Vocabulary(traces, "kinds")
+    keywords, dropped = vocabulary.keywords(), vocabulary.dropped()
     for data_signs in dict.fromkeys([vocabulary.data_signs(), ()]):
-        lexicon = Lexicon(False, keywords, data_signs)
+        lexicon = Lexicon("kinds", keywords, data_signs, dropped)
         yield Sample(traces, lexicon, vocabulary.landmarks(lexicon))
-    if by_words and set((words := Vocabulary(traces, by_words=True)).lexemes) != set(vocabulary.lexemes):
-        lexicon = Lexicon(True, words.keywords())
+    if vocabulary.mixes_kinds():
+        fields = Vocabulary(traces, "signs")
+        lexicon = Lexicon("signs", fields.keywords(), (), dropped)
+        yield Sample(traces, lexicon, fields.landmarks(lexicon))
+    if by_words and set((words := Vocabulary(traces, "spaces")).lexemes) != set(vocabulary.lexemes):
+        lexicon = Lexicon("spaces", words.keywords())
         yield Sample(traces, lexicon, words.landmarks(lexicon))
 
 

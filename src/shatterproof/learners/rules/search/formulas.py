@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -69,6 +70,7 @@ def _arithmetic(bank: Bank, chosen: Indices, numbers: Array) -> Iterator[Leaf]:
         return
     targets, everywhere = numbers[probes], numbers[is_number(numbers)]
     yield from copies(bank, bank["terms|formulas"], probes, targets)
+    yield from _extremes(bank["numbers"], probes, targets)
     finishes, top = [_Finish()], int(everywhere.max())
     if everywhere.min() >= 0 and 0 < top < 1000:
         moduli = (
@@ -80,6 +82,22 @@ def _arithmetic(bank: Bank, chosen: Indices, numbers: Array) -> Iterator[Leaf]:
         finishes += [_by_constant("divide", by) for by in (10, 2) if top < by]
         finishes += _variable_moduli(bank["numbers"], probes, targets) if top > 2 else []
     yield from _sums(bank, probes, targets, finishes)
+
+
+def _extremes(pool: Pool, probes: Indices, targets: Array) -> Iterator[Leaf]:
+    """Yield the largest of three or four numbers, none of which exceeds the pieces, or the least."""
+    values = pool.values.take(probes, axis=1)
+    for name, beyond in (("larger", values > targets), ("smaller", (values < targets) & (values != BLANK))):
+        usable = np.flatnonzero(~beyond.any(axis=1))
+        hits, left, members = values[usable] == targets, np.ones(len(probes), np.bool_), []
+        while len(usable) and left.any() and len(members) < 4:
+            best = highest(4 * (hits & left).sum(axis=1) - pool.bits[usable], 1)[0]
+            members.append(usable[best])
+            left &= ~hits[best]
+        if len(members) > 2 and not left.any():
+            yield Leaf(
+                reduce(partial(Expr, name), map(pool.expression, members)), (pool.bits[members] + 2).sum()
+            )
 
 
 def _variable_moduli(pool: Pool, probes: Indices, targets: Array) -> list[_Finish]:

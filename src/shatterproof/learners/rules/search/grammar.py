@@ -41,6 +41,7 @@ CONSTANTS: dict[str, dict[int | str, float]] = {
 UNIT_POOLS = {
     "units": list(UNITS),
     "neighbours": ["value", "character", "field", "visible piece", "digit or letter", "number"],
+    "items": ["value", "listed value", "character in the field"],
     "runs": ["run of equal characters"],
 }
 # Pools that take in other pools whole.
@@ -49,9 +50,11 @@ INCLUDES = {
     "ends": "origins segments anchors",
     "earlier_ends": "ends",
     "steps": "counters paces",
+    "spellings": "zero spelled",
     "keys": "fixed_reads moving_reads",
     "indices": "keys",
     "followers": "keys",
+    "limits": "thresholds fixed_reads",
     "reads": "fixed_reads moving_reads found_reads",
     "values": "reads counters steps sizes lengths distances tallies",
     "numbers": "values letter_numbers",
@@ -113,6 +116,8 @@ FILTERS: dict[str, Callable[[Rows, Array], Mask]] = {
     "record_ends": lambda rows, places: _share(places >= 0) > 0.3,
     "keys": lambda rows, values: _data(rows, values) & (_share(values == BLANK) <= 0.6),
     "counters": _varies,
+    "spelled": _varies,
+    "limits": lambda rows, values: _share(is_number(values)) > 0.9,
     "indices": _numeric,
     "numbers": _numeric,
     "compared": _data,

@@ -17,7 +17,6 @@ from shatterproof.learners.rules.program import Rule, Rules
 from shatterproof.learners.rules.search import proposals
 from shatterproof.learners.rules.search.bank import Bank
 from shatterproof.learners.rules.search.beam import REUSE_BITS, RULE_BITS, Draft, Effort, ListSearch
-from shatterproof.learners.rules.search.keys import table_for
 from shatterproof.learners.rules.search.sample import Pieces, scattered
 from shatterproof.traces import Indices
 
@@ -43,15 +42,15 @@ def assess(drafts: Iterable[Draft], pieces: Pieces) -> Fit:
     kept, leaves, rule_bits, entry_bits = [], set(), 0.0, 0.0
     for tests, test_bits, leaf in drafts:
         reached = left & Rule(tests, leaf.expression).passes(pieces.rows)
-        if leaf.entry_bits and reached.any():
-            leaf = table_for(pieces.take(np.flatnonzero(reached)), list(leaf.expression.arguments), leaf.bits)
+        if leaf.refit and reached.any():
+            leaf = leaf.refit(pieces.take(np.flatnonzero(reached)))
         values = leaf.expression.evaluate(pieces.rows)
         if (applies := reached & (values != BLANK)).any():
             outputs[applies], left = values[applies], left & ~applies
             kept.append(Draft(tests, test_bits, leaf))
-            rule_bits += RULE_BITS + test_bits + (REUSE_BITS if leaf in leaves else leaf.bits)
+            rule_bits += RULE_BITS + test_bits + (REUSE_BITS if leaf.expression in leaves else leaf.bits)
             entry_bits += leaf.entry_bits
-            leaves.add(leaf)
+            leaves.add(leaf.expression)
     wrong = np.flatnonzero(outputs != pieces.values)
     spelled = 3 * np.maximum(0, pieces.lengths[wrong] - 1).sum()
     return Fit(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ class Leaf(NamedTuple):
     expression: Expr
     bits: float
     entry_bits: float = 0
+    refit: Callable[[Pieces], Leaf] | None = None  # fills its table from other pieces
 
 
 def highest(scores: Array, most: int) -> list[int]:

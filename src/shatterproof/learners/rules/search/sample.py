@@ -9,7 +9,7 @@ import numpy as np
 
 from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules._kernels import Array
-from shatterproof.learners.rules.expressions import Expr, constant
+from shatterproof.learners.rules.search.library import Library
 from shatterproof.learners.rules.text import UNITS, Lexicon, Mark, Rows, Text, spelling, values_of
 from shatterproof.traces import Indices, Mask, Texts, Traces
 
@@ -24,7 +24,7 @@ class Sample:
         marks = [Mark(name, False) for name in UNITS] + [Mark(name, True) for name in self.landmarks]
         self.text = Text(traces.prompts, traces.chains, lexicon, marks)
         self._flags = np.flatnonzero(np.bincount(self.text.flags))
-        self.library: dict[str, dict[Expr, None]] = {}  # by pool
+        self.library = Library()
 
     def distinct(self, units: list[str]) -> dict[str, float]:
         """Return one of each group of units that mark the same places here, with the least bits."""
@@ -38,20 +38,6 @@ class Sample:
             for group in groups.values()
         )
         return {unit: UNITS[group[0]].bits for unit, group in zip(plainest, groups.values(), strict=True)}
-
-    def trust(self, expression: Expr) -> None:
-        """Offer the parts of an expression cheaply from now on: other sites are likely to need them."""
-        for part in expression.parts():
-            moves = any(inner.name in ("count", "above", "after_earlier") for inner in part.parts())
-            pools = {use.pool for use in part.operation.uses}
-            if "pointers" in pools and part.arguments[-1].name == "count":
-                place, unit, counter = part.arguments  # its next place shows whether a loop goes on
-                following = Expr(part.name, place, unit, Expr("add", counter, constant(1)))
-                self.library.setdefault("pointers", {})[following] = None
-            if part.operation.gives == "place" and moves:
-                self.library.setdefault("pointers", {})[part] = None
-            elif "tests" in pools or ("terms" in pools and part.arguments[0].name != "count"):
-                self.library.setdefault("tests" if "tests" in pools else "terms", {})[part] = None
 
     def spelling(self, value: int) -> str | None:
         """Return the text of a value that occurs in the sample, or None for a blank."""

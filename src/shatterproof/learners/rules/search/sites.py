@@ -155,7 +155,7 @@ class Sites:
         doubtful = not self._settled(fit, pieces, tried)
         if not doubtful and len(pieces) >= 20:
             for expression in expressions(fit.rules):
-                self.sample.trust(expression)
+                self.sample.library.add(expression)
         nows = pieces.rows.now
         return Solution(
             fit.rules, fit.bits, len(fit.wrong), nows if doubtful else _NOTHING, nows if failed else _NOTHING

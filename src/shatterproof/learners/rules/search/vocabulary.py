@@ -8,7 +8,7 @@ import numpy as np
 
 from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules._kernels import Array
-from shatterproof.learners.rules.text import Lexicon, Text
+from shatterproof.learners.rules.text import Lexicon, Splitting, Text
 from shatterproof.traces import Mask, Traces
 
 _MOST_LEXEMES, _MOST_LANDMARKS = 128, 40
@@ -17,8 +17,8 @@ _MOST_LEXEMES, _MOST_LANDMARKS = 128, 40
 class Vocabulary:
     """The words and signs that many traces have, told apart by how their counts vary from trace to trace."""
 
-    def __init__(self, traces: Traces, by_words: bool) -> None:
-        self._text = text = Text(traces.prompts, traces.chains, Lexicon(by_words))
+    def __init__(self, traces: Traces, splitting: Splitting) -> None:
+        self._text = text = Text(traces.prompts, traces.chains, Lexicon(splitting))
         firsts = np.flatnonzero(text.flags & k.LEXEME)
         lasts, self._traces = text.stop[firsts] - 1, np.searchsorted(text.starts, firsts, "right") - 1
         self._codes, self._shapes = text.codes[lasts], text.shapes[lasts]
@@ -65,6 +65,23 @@ class Vocabulary:
         )
         signs = self._chosen(~self._is_word & ~spacers & ~tied[:-3])
         return signs if len(signs) > 1 else ()
+
+    def dropped(self) -> str:
+        """Return the digits and letters that chains never have, if they stand among others that chains do."""
+        text = self._text
+        places = np.flatnonzero(text.flags & (k.DIGIT | k.LETTER))
+        traces = np.searchsorted(text.starts, places, "right") - 1
+        unwritten = ~np.isin(text.tokens[places], text.tokens[places[places >= text.middles[traces]]])
+        counts = np.bincount(traces[unwritten], minlength=len(text.starts))
+        if len(counts) < 20 or (counts == np.median(counts)).mean() > 0.8:
+            return ""
+        return "".join(map(chr, np.unique(text.tokens[places[unwritten]]).tolist()[:100]))
+
+    def mixes_kinds(self) -> bool:
+        """Whether many traces have digits and letters side by side, as identifiers and hexadecimal do."""
+        flags = self._text.flags & (k.DIGIT | k.LETTER)
+        turns = np.count_nonzero((flags[:-1] == k.DIGIT) & (flags[1:] == k.LETTER))
+        return bool(turns > 0.3 * len(self._text.starts))
 
     def _chosen(self, chosen: Mask) -> tuple[str, ...]:
         return tuple(compress(self.lexemes, chosen))
