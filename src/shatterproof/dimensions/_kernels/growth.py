@@ -26,9 +26,9 @@ from shatterproof.dimensions._kernels.machine import (
 )
 
 # The first columns of `bits`: where there are rows, where the next node's runs will start, where this
-# node's runs start and end, and scratch space. The first two are copied with the candidates.
+# node's runs start and end, and the rows selected. The first two are copied with the candidates.
 OWN_COLUMNS = 5
-PRESENT, MARKS, _STARTS, _ENDS, _SCRATCH = range(OWN_COLUMNS)
+PRESENT, MARKS, _STARTS, _ENDS, _SELECTED = range(OWN_COLUMNS)
 _FIRST_CANDIDATE = 2
 FRAME = 3
 _WORDS, _COUNT, _CHOICE = range(FRAME)
@@ -46,16 +46,17 @@ class Stack(NamedTuple):
 
 
 @step
-def _take_firsts(bits: Array, start: int, end: int) -> int:
-    """Clear the first one of the scratch column in every run, and return how many there were."""
+def _mark_firsts(bits: Array, start: int, end: int) -> int:
+    """Mark the first selected row of every run that is not marked yet, and return how many there were."""
     carry = taken = 0
     for word in range(start, end):
         row = bits[np.uint64(word)]
-        passable, starts = ~(row[_SCRATCH] | row[_ENDS]), row[_STARTS]
+        unmarked, starts = row[_SELECTED] & ~row[MARKS], row[_STARTS]
+        passable = ~(unmarked | row[_ENDS])
         total = passable + starts + carry
         carry = shift_down(passable & starts | (passable | starts) & ~total, 63)
-        taken += popcount(total & row[_SCRATCH])
-        row[_SCRATCH] &= ~total
+        taken += popcount(total & unmarked)
+        row[MARKS] |= total & unmarked
     return taken
 
 
@@ -63,7 +64,7 @@ def _take_firsts(bits: Array, start: int, end: int) -> int:
 def _select(bits: Array, start: int, end: int, column: int, flip: int) -> None:
     for word in range(start, end):
         row = bits[np.uint64(word)]
-        row[_SCRATCH] = (row[column] ^ flip) & row[PRESENT]
+        row[_SELECTED], row[MARKS] = (row[column] ^ flip) & row[PRESENT], 0
 
 
 @step
@@ -82,11 +83,11 @@ def _assess(stack: Stack, depth: int, start: int, left: int) -> None:
         column, labellings, promise = stack.live[depth, j], 0, 0
         for flip in range(-1, 1):
             _select(bits, start, end, column, flip)
-            taken = _take_firsts(bits, start, end)
+            taken = _mark_firsts(bits, start, end)
             labellings += taken
             promise += taken if counted else taken * most
             for _ in range(most - 1 if counted else 0):
-                taken = _take_firsts(bits, start, end) if taken else 0
+                taken = _mark_firsts(bits, start, end) if taken else 0
                 promise += taken
         stack.labellings[depth, column], stack.promises[depth, column] = labellings, promise
 
@@ -119,13 +120,10 @@ def _descend(stack: Stack, depth: int, start: int, free: int) -> None:
         live[j] = stack.live[depth, j]
     for flip in range(-1, 1):
         _select(bits, start, end, frame[_CHOICE], flip)
-        _take_firsts(bits, start, end)
-        for word in range(start, end):
-            bits[word, MARKS] = ~bits[word, _SCRATCH]
-        _select(bits, start, end, frame[_CHOICE], flip)
+        _mark_firsts(bits, start, end)
         everything = whole_cell(start, 64 * frame[_WORDS])
         words += words_in(
-            copy_part(bits, everything, as_int(_SCRATCH), as_int(0), free + words, live, frame[_COUNT])
+            copy_part(bits, everything, as_int(_SELECTED), as_int(0), free + words, live, frame[_COUNT])
         )
     stack.frames[depth + 1, _WORDS], stack.frames[depth + 1, _COUNT] = words, frame[_COUNT]
 
