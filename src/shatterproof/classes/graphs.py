@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from shatterproof.classes.sparse import SparseColumns, check_sparse_size
+from shatterproof.compiling import kernel
 from shatterproof.errors import InputError
 
 
@@ -22,7 +22,7 @@ def closed_neighbourhoods(edges: Any) -> tuple[SparseColumns, NDArray[Any]]:
     return adjacency, vertices if names is None else names
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _list_neighbours(
     ends: NDArray[Any], degrees: NDArray[Any], slots: NDArray[Any], starts: NDArray[Any], rows: NDArray[Any]
 ) -> None:

@@ -1,16 +1,18 @@
 """Machine instructions that Numba does not expose, and the ways in which the searches are compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from shatterproof import compiling
+from shatterproof.compiling import Function
+
 Array: TypeAlias = NDArray[Any]
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _instruction: Callable[[Callable[..., Any]], Callable[..., int]] = cast(Any, intrinsic)
 
 SPENT, ALLOWED = 0, 1  # the two entries of a search's fuel: the search writes one, its supervisor the other
@@ -21,22 +23,21 @@ _WORD = ir.IntType(64)
 as_int: Callable[[Any], int] = cast(Any, np.int64)
 
 
-def _compile(function: _Function, **options: Any) -> _Function:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(_Function, njit(**options)(function))
+def _compile(function: Function, **options: Any) -> Function:
+    return compiling.kernel(function, error_model="numpy", no_cfunc_wrapper=True, **options)
 
 
-def kernel(function: _Function) -> _Function:
+def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    return _compile(function, cache=True, _nrt=True, forceinline=False)
+    return _compile(function, _nrt=True, forceinline=False)
 
 
-def step(function: _Function) -> _Function:
+def step(function: Function) -> Function:
     """Compile a function into the kernels that call it. It allocates nothing, and so counts no references."""
     return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 
-def routine(function: _Function) -> _Function:
+def routine(function: Function) -> Function:
     """Compile a function that only kernels call, and that stays apart from them. It may allocate."""
     return _compile(function, _nrt=True, forceinline=False, no_cpython_wrapper=True)
 
