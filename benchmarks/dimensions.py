@@ -1,10 +1,14 @@
-"""Exact dimensions against their peers: ``python -m benchmarks.dimensions [vc unseen plain reach memory]``.
+"""Exact dimensions against their peers: ``python -m benchmarks.dimensions [PART...]``.
 
+The parts are standin, prototype, plain, reach (or one group of it, as reach:star) and command.
 The stand-in is our own C++ in the manner of Coudert et al. (2024), whose program was not run. It and the
 Numba prototype are in ``../shared/prototypes``, and their columns are empty where that folder is absent.
 """
 
+import os
+import resource
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -13,6 +17,7 @@ import timeit
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
+from unittest import mock
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -26,7 +31,7 @@ from shatterproof.dimensions.growth import growth_function
 from shatterproof.dimensions.registry import DIMENSIONS
 from shatterproof.dimensions.vc import vc_dimension
 
-CAP = 20  # seconds for the stand-in
+CAP = 20  # CPU seconds for the stand-in
 MEASURES = DIMENSIONS | {
     "growth": lambda hypotheses, m=8, *, time_limit: growth_function(hypotheses, m, time_limit)
 }
@@ -77,80 +82,86 @@ def build_standin(folder):
 
 
 def standin_seconds(program, hypotheses, expected):
-    """Return the time that the stand-in reports, which leaves out its reading, or the cap."""
-    rows, columns = (
-        hypotheses.matrix if hypotheses.sparse is None else hypotheses.sparse.to_scipy()
-    ).nonzero()
-    path, (height, width) = program.with_name("class.txt"), hypotheses.shape
-    np.savetxt(
-        path, np.column_stack((rows, columns)), "%d", header=f"{height} {width} {len(rows)}", comments=""
-    )
+    """Return the CPU time that the stand-in reports, which leaves out its reading, or the cap."""
+    ones = hypotheses.matrix if hypotheses.sparse is None else hypotheses.sparse.to_scipy()
+    cells, (height, width) = np.column_stack(ones.nonzero()), hypotheses.shape
+    path = program.with_name("class.txt")
+    np.savetxt(path, cells, "%d", header=f"{height} {width} {len(cells)}", comments="")
+    limit = partial(resource.setrlimit, resource.RLIMIT_CPU, (CAP + 1, CAP + 1))
     times = []
     while len(times) < 3 and sum(times) < 0.5:
-        try:
-            _, value, seconds = subprocess.check_output([program, path], timeout=CAP + 0.5, text=True).split()
-        except subprocess.TimeoutExpired:
+        run = subprocess.run([program, path], stdout=subprocess.PIPE, text=True, preexec_fn=limit)
+        if run.returncode == -signal.SIGKILL:
             return float(CAP)
+        _, value, seconds = run.stdout.split()
         assert int(value) == expected
         times.append(float(seconds))
-    return min(times)
+    return min(CAP, *times)
 
 
-def warm_time(call):
-    return best_time(call, repeats=7 if best_time(call, repeats=1) < 0.3 else 1)
+def cpu_time(call):
+    """Return the least CPU seconds of a warm call, over seven calls if it is quick."""
+    times = timeit.repeat(call, timer=time.process_time, number=1, repeat=1)
+    return min(times + timeit.repeat(call, timer=time.process_time, number=1, repeat=6 * (times[0] < 0.3)))
 
 
-def compare_vc(inputs):
-    """Against the stand-in, one thread on a loaded class. Against the prototype, all cores from an array."""
-    peer, over_standin, over_prototype = prototype("exact_vc"), [], []
+def build(is_graph, data):
+    return FiniteClass.from_graph(data) if is_graph else FiniteClass(data)
+
+
+def compare_standin():
+    """One thread each, on a class that is already loaded."""
+    ratios = []
 
     def row(program, name, is_graph, data):
-        build = partial(FiniteClass.from_graph if is_graph else FiniteClass, data)
-        hypotheses = build()
-        result = vc_dimension(hypotheses)
-        assert result == vc_dimension(hypotheses, threads=1)
-        alone = warm_time(lambda: vc_dimension(hypotheses, threads=1))
-        together = warm_time(lambda: vc_dimension(build()))
-        standin = program and standin_seconds(program, hypotheses, result.value)
-        over_standin.append((standin or 0, standin and standin / alone))
-        theirs = None
-        if peer:
-            solve = partial(peer.graph_vc_dimension if is_graph else peer.vc_dimension, data)
-            assert solve() == result.value
-            theirs = warm_time(solve)
-            over_prototype.append(theirs / together)
-        return (
-            name,
-            result.value,
-            alone,
-            standin,
-            over_standin[-1][1],
-            together,
-            theirs,
-            theirs and theirs / together,
-        )
+        hypotheses = build(is_graph, data)
+        value = vc_dimension(hypotheses, threads=1).value
+        ours = cpu_time(lambda: vc_dimension(hypotheses, threads=1))
+        if not program:
+            return name, value, ours, None, None
+        theirs = standin_seconds(program, hypotheses, value)
+        ratios.append((theirs, theirs / ours))
+        return name, value, ours, theirs if theirs < CAP else f">{CAP}", round(theirs / ours, 1)
 
     with tempfile.TemporaryDirectory() as folder:
         program = build_standin(Path(folder))
-        headers = [
-            "input",
-            "VC",
-            "one thread, s",
-            "stand-in, s",
-            "ratio",
-            "all cores, s",
-            "prototype, s",
-            "ratio",
-        ]
-        print_table(headers, (row(program, *entry) for entry in inputs))
-    if program:
-        least = min(ratio for seconds, ratio in over_standin if seconds > 0.02)
-        mean = geometric_mean(ratio for seconds, ratio in over_standin if seconds > 1)
-        print(
-            f"\nStand-in: at least {least:.1f}x where it takes over 20 ms; mean {mean:.0f}x where over 1 s."
-        )
-    if peer:
-        print(f"Prototype: geometric mean {geometric_mean(over_prototype):.1f}x.")
+        for inputs in (tuning_inputs, unseen_inputs):
+            ratios.clear()
+            print_table(
+                ["input", "VC", "CPU s", "stand-in, CPU s", "ratio"],
+                (row(program, *case) for case in inputs()),
+            )
+            if program:
+                least = min(ratio for seconds, ratio in ratios if seconds > 0.02)
+                mean = geometric_mean(ratio for seconds, ratio in ratios if seconds > 1)
+                print(f"\nAt least {least:.1f}x where it takes over 20 ms; mean {mean:.0f}x where over 1 s.")
+
+
+def compare_prototype():
+    """Wall-clock time on all cores, from an array of edges or cells. It needs a quiet machine."""
+    peer, ratios = prototype("exact_vc"), []
+
+    def warm_time(call):
+        once = best_time(call, repeats=1)
+        return best_time(call, repeats=7) if once < 0.3 else once
+
+    def row(name, is_graph, data):
+        result = vc_dimension(build(is_graph, data))
+        assert result == vc_dimension(build(is_graph, data), threads=1)
+        ours = warm_time(lambda: vc_dimension(build(is_graph, data)))
+        if not peer:
+            return name, result.value, ours, None, None
+        solve = partial(peer.graph_vc_dimension if is_graph else peer.vc_dimension, data)
+        assert solve() == result.value
+        theirs = warm_time(solve)
+        ratios.append(theirs / ours)
+        return name, result.value, ours, theirs, theirs / ours
+
+    for inputs in (tuning_inputs, unseen_inputs):
+        ratios.clear()
+        print_table(["input", "VC", "s", "prototype, s", "ratio"], (row(*case) for case in inputs()))
+        if peer:
+            print(f"\nGeometric mean {geometric_mean(ratios):.1f}x; least {min(ratios):.1f}x.")
 
 
 def compare_plain():
@@ -162,7 +173,7 @@ def compare_plain():
         plain = time.process_time() - start
         measure = partial(MEASURES[name], hypotheses, *arguments, time_limit=None)
         assert measure().value == expected
-        ours = min(timeit.repeat(measure, timer=time.process_time, number=1))
+        ours = cpu_time(measure)
         return name, label, expected, ours, plain, round(plain / ours)
 
     cases = [
@@ -192,7 +203,7 @@ REACH = {
 }
 
 
-def reach(groups):
+def reach(*groups):
     """Time the largest classes known to be solved within a minute."""
 
     def row(name, kind, size):
@@ -205,33 +216,46 @@ def reach(groups):
         return name, label, str(result), time.process_time() - start
 
     print_table(
-        ["dimension", "class", "value", "CPU s"], (row(*case) for group in groups for case in REACH[group])
+        ["dimension", "class", "value", "CPU s"],
+        (row(*case) for group in groups or REACH for case in REACH[group]),
     )
 
 
-def memory():
+def command():
+    """Time ``shatterproof dims`` as a whole, first with nothing compiled."""
+
+    def row(name, *arguments):
+        before = os.times()
+        seconds, peak, _ = run_process("-m", "shatterproof", "dims", *arguments)
+        after = os.times()
+        return name, seconds, sum(after[2:4]) - sum(before[2:4]), round(peak)
+
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "edges.txt"
-        np.savetxt(path, power_law_graph(200_000, 10**6, seed=0), "%d")
-        runs = {"--only vc": ["--only", "vc"], "every dimension, 1 s each": ["--time-limit", 1]}
-        print_table(
-            ["shatterproof dims on 10^6 edges", "s", "peak MB"],
-            (
-                (name, *run_process("-m", "shatterproof", "dims", "--graph", path, *flags)[:2])
-                for name, flags in runs.items()
-            ),
-        )
+        small, hard, edges = (Path(folder) / name for name in ("small.csv", "hard.csv", "edges.txt"))
+        np.savetxt(small, random_class(40, 10), "%d", ",")
+        np.savetxt(hard, random_class(2000, 64), "%d", ",")
+        np.savetxt(edges, power_law_graph(200_000, 10**6, seed=0), "%d")
+        cases = [
+            ("random 40 by 10, first run", small),
+            ("random 40 by 10", small),
+            ("random 2000 by 64", hard),
+            ("10^6 edges, `--only vc`, first run", "--graph", edges, "--only", "vc"),
+            ("10^6 edges, `--only vc`", "--graph", edges, "--only", "vc"),
+            ("10^6 edges, `--time-limit 1`", "--graph", edges, "--time-limit", 1),
+        ]
+        with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
+            print_table(["`dims` on", "s", "CPU s", "peak MB"], (row(*case) for case in cases))
 
 
-def main(parts):
-    for part in parts or ["vc", "unseen", "plain", "reach", "memory"]:
-        if part.startswith("reach"):  # or one group, as reach:star
-            reach(part.split(":")[1:] or REACH)
-        elif part in ("vc", "unseen"):
-            compare_vc(tuning_inputs() if part == "vc" else unseen_inputs())
-        else:
-            {"plain": compare_plain, "memory": memory}[part]()
-
+PARTS = {
+    "standin": compare_standin,
+    "prototype": compare_prototype,
+    "plain": compare_plain,
+    "reach": reach,
+    "command": command,
+}
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    for part in sys.argv[1:] or PARTS:
+        name, *groups = part.split(":")
+        PARTS[name](*groups)
