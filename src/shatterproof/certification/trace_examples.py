@@ -34,11 +34,8 @@ class TraceExamples(Examples):
         return len(self.traces)
 
     def fingerprints(self) -> Fingerprints:
-        hashes = bytearray()
-        for prompt, chain in zip(self.traces.prompts, self.traces.chains, strict=True):
-            record = f"{len(prompt)}:{prompt}{chain}".encode("utf-8", "surrogatepass")
-            hashes += blake2b(record, digest_size=8).digest()
-        return np.frombuffer(hashes, "<u8")
+        pairs = zip(self.traces.prompts, self.traces.chains, strict=True)
+        return text_fingerprints(f"{len(prompt)}:{prompt}{chain}" for prompt, chain in pairs)
 
     def fit(self, learner: Any, indices: Indices) -> Any:
         learner.fit(*self.columns(learner, indices))
@@ -120,6 +117,14 @@ class TraceExamples(Examples):
             "chain_length": int(lengths[0]) if lengths.min() == lengths.max() else None,
             "answer_after": self.scoring.answer_after,
         }
+
+
+def text_fingerprints(texts: Iterable[str]) -> Fingerprints:
+    """Hash each text to 64 bits."""
+    hashes = bytearray()
+    for text in texts:
+        hashes += blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+    return np.frombuffer(hashes, "<u8")
 
 
 def checked_chains(generate: Callable[[list[str]], Any], prompts: list[str]) -> list[Any]:
