@@ -21,14 +21,14 @@ def round_up(bound: float, digits: int = 3) -> str:
 class Candidate:
     """One completed rung of the ladder: a model's bound, and every number that went into it.
 
-    A hold-out has `trained_on` and `tested_on`. The compression methods have `examples` and
+    Every rung has `trained_on` and `tested_on`. The compression methods also have `examples` and
     `kernel_size`. All counts are of groups, never of tokens.
     """
 
     method: Literal["holdout", "compression", "stable_compression", "encoded_compression"]
     delta: float  # this rung's share
-    trained_on: int | None = None
-    tested_on: int | None = None
+    trained_on: int
+    tested_on: int
     examples: int | None = None
     kernel_size: int | None = None  # for "compression", the groups picked plus the others got wrong
     max_size: int | None = None  # a stable scheme's worst-case kernel

@@ -94,7 +94,7 @@ def scripted_shares(probes, errors, n=64_000):
         bound = sp.bounds.holdout(errors=errors, n=n - m, delta=share)
         return SimpleNamespace(
             candidate=Candidate(
-                method="holdout", delta=share, trained_on=m, errors=errors, error_at_most=bound
+                method="holdout", delta=share, trained_on=m, tested_on=0, errors=errors, error_at_most=bound
             )
         )
 
@@ -290,3 +290,11 @@ def test_the_stable_bound_covers_a_union_over_its_blocks(most, n):
     tested = np.sort(np.bincount(_block_of(np.arange(n), n, most)))[:-most].sum()
     bound = sp.bounds.stable_compression(max_size=most, n=n)
     assert bound == 1 or most * np.log(4) + tested * np.log1p(-bound) <= np.log(0.05)
+
+
+def test_compression_waits_for_a_kernel_that_the_learner_can_use():
+    from sklearn.neighbors import KNeighborsClassifier
+
+    X = np.random.default_rng(0).integers(2, size=(500, 1))
+    result = sp.certify(KNeighborsClassifier(), X, X[:, 0], method="compression", seed=0)
+    assert 5 <= result.certificate.winner.kernel_size <= 12 and not len(result.wrong)

@@ -16,7 +16,7 @@ from shatterproof.learners.fresh import seeded_copy
 from shatterproof.results import Candidate
 from shatterproof.traces import Indices, Mask
 
-_FAIR_TRIAL = 64  # groups in the kernel before a learner's "did not learn" ends the loop
+_FAIR_TRIAL = 64  # groups in the kernel before a learner's refusal or "did not learn" ends the loop
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +38,11 @@ def measure(sample: Sample, model: Any, fitted_on: Indices, method: Any, share: 
     n, k, others = len(sample), len(fitted_on), sample.others(fitted_on)
     wrong = sample.wrong_members(model, others)
     errors = int(sample.any_in_group(wrong, others).sum())
-    counts = Candidate(method=method, delta=share, errors=errors, error_at_most=1.0, **sizes)
+    counts = Candidate(
+        method=method, delta=share, trained_on=k, tested_on=n - k, errors=errors, error_at_most=1.0, **sizes
+    )
     if method == "holdout":
         bound = bounds.holdout(errors=errors, n=n - k, delta=share)
-        counts = replace(counts, trained_on=k, tested_on=n - k)
         return Rung(model, replace(counts, error_at_most=bound), fitted_on, wrong)
     if method == "compression":
         k += errors
@@ -88,8 +89,22 @@ class Rungs:
 
     def compression(self, share: float) -> Rung:
         """Run the compression loop on all the groups."""
-        found = compress(len(self.sample), self._fit, self.sample.wrong, give_up=_is_hopeless)
+        found = compress(len(self.sample), self._fit_if_enough, self._wrong, give_up=_is_hopeless)
         return measure(self.sample, found.model, found.kernel, "compression", share)
+
+    def _fit_if_enough(self, kernel: Indices) -> Any:
+        """Return no model from a kernel too small for the learner, as 2 rows are for 5 neighbours."""
+        if isinstance(self.learner, TraceLearner) or len(kernel) >= min(_FAIR_TRIAL, len(self.sample)):
+            return self._fit(kernel)
+        try:
+            model = self._fit(kernel)
+            self.sample.wrong(model, kernel[:1])
+        except ValueError:
+            return None
+        return model
+
+    def _wrong(self, model: Any, ranks: Indices) -> Mask:
+        return np.ones(len(ranks), np.bool_) if model is None else self.sample.wrong(model, ranks)
 
     def declared_scheme(self, share: float) -> Rung | None:
         """Let the learner choose its own kernel, and certify the model that is rebuilt from it."""

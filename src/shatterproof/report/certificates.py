@@ -51,13 +51,8 @@ RUNG_HEADERS = ("rung", "share of delta", "fitted on", "tested on", "wrong", "er
 
 def rung_cells(candidate: Candidate) -> list[str]:
     """Return one rung's cells, in the order of `RUNG_HEADERS`."""
-    if candidate.method == "holdout":
-        fitted, tested = candidate.trained_on or 0, candidate.tested_on or 0
-    else:
-        fitted = (candidate.kernel_size or 0) - (candidate.errors if candidate.method == "compression" else 0)
-        tested = (candidate.examples or 0) - fitted
     name = candidate.method.replace("_", " ")
-    counts = (f"{count:,}" for count in (fitted, tested, candidate.errors))
+    counts = (f"{count:,}" for count in (candidate.trained_on, candidate.tested_on, candidate.errors))
     return [name, f"{candidate.delta:.4g}", *counts, round_up(candidate.error_at_most)]
 
 
