@@ -6,17 +6,20 @@ prefix of its path, in ``values[offsets[r]:]``, so neighbouring paths share near
 stops after `budget` paths, and the next call resumes from `path`.
 """
 
+from functools import partial
 from math import log
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from shatterproof.compiling import kernel
+
 Array = NDArray[Any]
+inlined = partial(kernel, inline="always")
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _advance(path: Array, kinds: int, ordered: bool) -> int:
     """Move to the next path. Return the first place changed, or -1 after the last path."""
     place = len(path) - 1
@@ -29,7 +32,7 @@ def _advance(path: Array, kinds: int, ordered: bool) -> int:
     return place
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _split(live: Array, groups: Array, codes: Array, levels: int, into: Array, numbers: Array) -> int:
     """Split the groups of the `live` outputs by their loss on one more example, and count the new groups."""
     for output in live:
@@ -44,7 +47,7 @@ def _split(live: Array, groups: Array, codes: Array, levels: int, into: Array, n
     return count
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _entropy(live: Array, law: Array, groups: Array, count: int, masses: Array) -> float:
     """Return the entropy of the group that an output drawn from `law` falls in."""
     for group in range(count):
@@ -58,7 +61,7 @@ def _entropy(live: Array, law: Array, groups: Array, count: int, masses: Array) 
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def walk(
     path: Array,
     budget: int,
@@ -119,7 +122,7 @@ def walk(
     return information, loss_entropy, worst, changed < 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def loss_entropy_given_sample(
     ghost: Array, samples: Array, chances: Array, laws: Array, codes: Array, levels: int
 ) -> float:

@@ -13,14 +13,20 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic as _intrinsic
 
+from shatterproof import compiling
+
 LANES = 8  # rows are padded with zeros to a multiple of this
 SETTLED, UNFINISHED, STUCK = range(3)
 _REPRICE = 8  # pivots between looks at the whole pool; in between, only violated rows are priced
 _LEAST_RESIDUAL = 1e-22  # the square of a margin below which floats see only their own rounding
 
 intrinsic: Callable[..., Callable[..., Any]] = _intrinsic  # or callers would owe it a typing context
-kernel = njit(cache=True, nogil=True, error_model="numpy")
 helper = njit(error_model="numpy")  # cached as part of each kernel that calls it
+
+
+def kernel(function: compiling.Function) -> compiling.Function:
+    """Compile a function in which division by zero gives infinity, as in NumPy."""
+    return compiling.kernel(function, error_model="numpy")
 
 
 def padded(length: int) -> int:
