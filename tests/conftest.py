@@ -9,6 +9,7 @@ from hypothesis import settings
 from shatterproof.cli.app import main
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # spinning threads crawl beside other test workers
+os.environ["COLUMNS"] = "110"  # text wraps alike in every terminal
 
 settings.register_profile("seeded", deadline=None, derandomize=True, database=None)
 settings.load_profile("seeded")

@@ -54,6 +54,12 @@ def test_a_bare_problem_is_framed_as_the_training_prompts_were(typed):
     assert framed(typed, scope) == "Input:\n1+2\nTarget:\n"
 
 
+def test_spaces_after_a_prompt_s_last_separator_do_not_cut_it_at_its_first(tmp_path):
+    (tmp_path / "prompts.txt").write_text("a=1 b=2 a+b= \n")
+    scope = Scope.of(Texts.of(["a=3 b=4 a+b=", "b=1 a=1 b+a="]))
+    assert read_prompts(tmp_path / "prompts.txt", Reading(), scope, Reading()) == ["a=1 b=2 a+b="]
+
+
 def test_no_prompt_is_an_error(cli, model):
     assert cli("generate", model).status == 2
 

@@ -31,9 +31,14 @@ def read_prompts(path: PathLike, reading: Reading, scope: Scope, trained: Readin
         or trained.sep
         or next((sep for sep in trace_text.SEPARATORS if scope.ending.endswith(sep)), None)
     )
-    if sep is not None:
-        lines = [line if line.endswith(sep) else "".join(line.partition(sep)[:2]) for line in lines]
-    return [framed(line, scope) for line in lines]
+    return [framed(line if sep is None else _cut(line, sep), scope) for line in lines]
+
+
+def _cut(line: str, sep: str) -> str:
+    """Keep a line up to its separator: the one that it ends with, spaces aside, or else the first."""
+    if sep.strip() and line.rstrip().endswith(sep.rstrip()):
+        return line.rstrip().removesuffix(sep.rstrip()) + sep
+    return line if line.endswith(sep) else "".join(line.partition(sep)[:2])
 
 
 def framed(prompt: str, scope: Scope) -> str:
