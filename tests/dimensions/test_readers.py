@@ -3,6 +3,8 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.io import mmwrite
+from scipy.sparse import coo_array
 
 from shatterproof.dimensions.vc import vc_dimension
 from shatterproof.errors import InputError
@@ -10,6 +12,7 @@ from shatterproof.io.graphs import read_graph
 from shatterproof.io.matrices import read_matrix
 
 MATRIX = [[0, 0, 1, 1], [0, 1, 1, 0], [1, 0, 1, 1], [1, 1, 1, 0]]
+MARKET = "%%MatrixMarket matrix coordinate "
 
 
 @pytest.fixture
@@ -37,6 +40,8 @@ def rows(separator=",", labels=("0", "1"), start="", end="\n"):
         (rows(", ", ("False", "TRUE")), range(4)),
         (rows("\t", ("no", "yes")), range(4)),
         (rows(""), range(4)),
+        ("\ufeffsep=;\r\nw;x;y;z\r\n" + rows(";", end="\r\n"), "wxyz"),
+        (rows(end=",\n").encode("utf-16"), range(4)),
         (rows(start="h{},"), range(4)),
         (str(MATRIX), range(4)),
         (gzip.compress(rows().encode(), mtime=0), range(4)),
@@ -83,11 +88,27 @@ def test_arrays_and_workbooks(tmp_path):
         ("a,b\n", "the class is empty"),
         ("# nothing\n", "empty"),
         ("[[0, 1], [1]]", "ragged"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "git lfs pull"),
+        ("%%MatrixMarket matrix array real general\n0 2\n", "only Matrix Market's 'matrix coordinate'"),
+        (MARKET + "integer general\n2 2 1\n1 2 7\n", "zeros and ones, not 7"),
+        (MARKET + "pattern general\n2 2 2\n1 2\x002 1\n", "line 3: a NUL byte"),
+        (MARKET + "pattern general\n2 2 2\n1 2 ", "cannot be read as a matrix"),
+        (MARKET + "pattern general\n2 2 2\n1 2\n", "cannot be read as a matrix"),
+        (MARKET + "pattern general\n2 2 1\n1 3\n", "cannot be read as a matrix"),
+        (MARKET + "pattern general\n2 99999999999 1\n1 2\n", "the limit for a sparse class"),
     ],
 )
 def test_a_bad_matrix_is_refused_with_its_cause(file, text, message):
     with pytest.raises(InputError, match=message):
         vc_dimension(read_matrix(file(text)))
+
+
+def test_matrix_market_as_a_class_and_as_a_graph(tmp_path):
+    mmwrite(tmp_path / "m.mtx", coo_array(MATRIX))
+    assert read_matrix(tmp_path / "m.mtx").matrix.tolist() == MATRIX
+    mmwrite(tmp_path / "g.mtx", coo_array([[0, 0, 2.5], [0, 0, 0], [2.5, 0, 0]]))
+    H = read_graph(tmp_path / "g.mtx")
+    assert (H.matrix.tolist(), list(H.points)) == ([[1, 0, 1], [0, 1, 0], [1, 0, 1]], [1, 2, 3])
 
 
 def test_the_header_can_be_stated(file):
@@ -107,6 +128,9 @@ def test_the_header_can_be_stated(file):
         ("sep=,\n5.0,1e+01\n10,200\n", [5, 10, 200]),
         ("NA x\nx y\n", ["NA", "x", "y"]),
         ("a b\nb c\n", ["a", "b", "c"]),
+        ("a b 1\nc b 2\n", ["a", "b", "c"]),
+        ("source kind target\na -> b\nb -> c\n", ["a", "b", "c"]),
+        ("%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n", [1, 2, 3]),
         ("007,7\n7,8\n", ["007", "7", "8"]),
     ],
 )
@@ -124,6 +148,10 @@ def test_an_edge_list_as_people_save_it(file, text, points):
         ("a b\nb\tc\n", "line [12]: "),
         ("1\n2\n", "line 1: an edge needs two vertices"),
         ("0 1 0 1 1\n1 0 0 1 1\n", "Is the file a matrix"),
+        ("a -> b\nb -> c\n", "column 2 may label the edges"),
+        ("e 1 2\ne 2 3\n", "column 1 may label the edges"),
+        (MARKET + "pattern general\n2 3 1\n1 2\n", "is square"),
+        (MARKET + "pattern general\n99999999999 99999999999 1\n1 2\n", "the limit for a sparse class"),
         ("source,target\n", "the class is empty"),
     ],
 )

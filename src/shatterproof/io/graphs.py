@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shatterproof.classes.finite import FiniteClass
+from shatterproof.classes.sparse import check_sparse_size
 from shatterproof.errors import InputError
-from shatterproof.io.files import PathLike, read_bytes
+from shatterproof.io.files import PathLike, display_name, read_bytes
 from shatterproof.io.grids import Grid, as_number, is_missing, read_grid
+from shatterproof.io.matrices import MATRIX_MARKET, read_array
 
 _END_NAME = re.compile(
     r"(source|target|src|dst|dest|destination|from|to|head|tail|start|end)([ _]?(node|vertex))?([ _]?id)?"
@@ -26,7 +28,8 @@ def read_graph(
 
     Lines that start with ``#`` or ``%`` are comments. Loops and repeated edges are ordinary. The first two
     columns are the ends, unless a header calls two others something like ``source`` and ``target``. Further
-    columns, such as weights, are ignored: every row is an edge.
+    columns, such as weights, are ignored: every row is an edge. A Matrix Market file is read as an adjacency
+    matrix, whose vertices are numbered from 1.
 
     Parameters
     ----------
@@ -36,7 +39,10 @@ def read_graph(
         Whether the first row names the columns. By default it does if it has such names, or words
         where every other vertex is a number.
     """
-    grid = read_grid(path, read_bytes(path), encoding, sheet)
+    contents = read_bytes(path)
+    if contents.startswith(MATRIX_MARKET):
+        return read_array(display_name(path), contents, _from_adjacency)
+    grid = read_grid(path, contents, encoding, sheet)
     table, width = grid.table, grid.codes.shape[1]
     if width < 2:
         raise table.error(0, "an edge needs two vertices, separated by a space, a tab or a comma.")
@@ -47,11 +53,37 @@ def read_graph(
     first, header = int(header and not table.header), header or table.header
     if width > 4 and not header:
         raise table.error(0, f"this row has {width:,} cells, so it is not an edge. Is the file a matrix?")
+    if width > 2 and not header:
+        _refuse_labelled_edges(grid)
     unnamed_index = int(header and width > 2 and not top[0])
     ends = grid.codes[first:, named if header and len(named) == 2 else [unnamed_index, unnamed_index + 1]]
     if not len(ends):
         raise InputError("the class is empty: there is a header but no edge.", file=table.name)
     return FiniteClass.from_graph(_vertices(grid, ends, first))
+
+
+def _from_adjacency(matrix: Any) -> FiniteClass:
+    rows, columns = matrix.shape
+    if rows != columns:
+        raise InputError(f"an adjacency matrix is square, but this is {rows:,} by {columns:,}.")
+    check_sparse_size(rows, 0)
+    loops = np.arange(rows).repeat(2).reshape(-1, 2)  # they name the vertices that have no edge
+    return FiniteClass.from_graph(np.concatenate((np.column_stack(matrix.nonzero()), loops)) + 1)
+
+
+def _refuse_labelled_edges(grid: Grid) -> None:
+    """Refuse rows like ``a -> b`` or ``e 1 2``, where the ends are not the first two columns."""
+    first, second, third = (set(grid.used(grid.codes[:, place])) for place in range(3))
+    if first & second:
+        return
+    for place, (labels, vertices) in enumerate([(first, second), (second, first)], 1):
+        if vertices & third and all(as_number(text) is None for text in labels):
+            names = "kind source target" if place == 1 else "source kind target"
+            raise grid.table.error(
+                0,
+                f"column {place} may label the edges, since the ends seem to be columns {3 - place} and 3. "
+                f"Say which they are with a header, such as '{names}'.",
+            )
 
 
 def _vertices(grid: Grid, ends: NDArray[np.int32], first: int) -> NDArray[Any]:

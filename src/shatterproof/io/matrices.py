@@ -4,6 +4,8 @@ import io
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,17 +13,19 @@ from numpy.typing import NDArray
 
 from shatterproof.classes.finite import FiniteClass
 from shatterproof.errors import InputError
-from shatterproof.io.files import PathLike, display_name, read_bytes
+from shatterproof.io.files import PathLike, decode_text, display_name, read_bytes
 from shatterproof.io.grids import Grid, as_number, is_missing, read_grid
 
 _TRUTH = {"false": 0, "true": 1}
 _NESTED_LISTS = re.compile(rb"\s*\[\s*\[")
+_NUMPY = b"\x93NUMPY"
+MATRIX_MARKET = (b"%%MatrixMarket", b"%MatrixMarket")
 
 
 def read_matrix(
     path: PathLike, *, header: bool | None = None, encoding: str = "utf-8", sheet: str | None = None
 ) -> FiniteClass:
-    """Read a class from a ``.npy`` file, JSON lists, or any table, whose cells may be separated by spaces.
+    """Read a class from ``.npy``, Matrix Market, JSON lists, or a table, which may be separated by spaces.
 
     Lines that start with ``#`` or ``%`` are comments. A first column that names the rows is passed over, and
     a single column of bit strings gives a point for each bit.
@@ -34,16 +38,36 @@ def read_matrix(
         Whether the first row names the points. By default it does if its cells are not labels.
     """
     name, contents = display_name(path), read_bytes(path)
-    if not (contents.startswith(b"\x93NUMPY") or _NESTED_LISTS.match(contents)):
+    if not (contents.startswith((_NUMPY, *MATRIX_MARKET)) or _NESTED_LISTS.match(contents)):
         return _class_of(read_grid(path, contents, encoding, sheet), header)
+    return read_array(name, contents, FiniteClass)
+
+
+def read_array(name: str, contents: bytes, build: Callable[[Any], FiniteClass]) -> FiniteClass:
+    """Build a class from the array in a file that is not a table. Every refusal names the file."""
+    if contents.startswith(MATRIX_MARKET):
+        load = _matrix_market(name, contents)
+    elif contents.startswith(_NUMPY):
+        load = partial(np.load, io.BytesIO(contents))
+    else:
+        load = partial(json.loads, contents)
     try:
-        is_json = _NESTED_LISTS.match(contents)
-        hypotheses = FiniteClass(json.loads(contents) if is_json else np.load(io.BytesIO(contents)))
-    except (ValueError, EOFError, MemoryError, RecursionError) as error:
-        cause = str(error) if isinstance(error, InputError) else f"it cannot be read as a matrix: {error}."
-        raise InputError(cause, file=name) from None
+        hypotheses = build(load())
+    except (ValueError, EOFError, MemoryError, OverflowError, RecursionError) as error:
+        cause = str(error) if isinstance(error, InputError) else f"it cannot be read as a matrix: {error}"
+        raise InputError(cause.rstrip(".") + ".", file=name) from None
     hypotheses.file = name
     return hypotheses
+
+
+def _matrix_market(name: str, contents: bytes) -> Callable[[], Any]:
+    """Keep from SciPy's parser what crashes it: a NUL, a last line with no end, and the array layout."""
+    from scipy.io import mmread
+
+    text = decode_text(contents, name, "latin1")
+    if not re.match(r"\S+ +matrix +coordinate ", text, re.IGNORECASE):
+        raise InputError("only Matrix Market's 'matrix coordinate' layout can be read.", file=name, line=1)
+    return partial(mmread, io.BytesIO(text.encode() + b"\n"))
 
 
 def _label(text: str) -> Any:
