@@ -12,6 +12,10 @@ from shatterproof.cli.common import AsJson, Encoding, File, print_json, print_te
 from shatterproof.cli.table_options import Sheet
 from shatterproof.errors import InputError
 
+Header = Annotated[
+    bool | None,
+    Parameter(negative="--no-header", help="Whether the first row holds names. By default the row decides."),
+]
 _STEPS = re.compile(r"\s*([0-9]{1,18})\s*(?:(?:\.\.|-)\s*([0-9]{1,18})\s*)?")
 
 
@@ -25,7 +29,7 @@ def dims(
     steps: str | None = None,
     time_limit: float | None = None,
     plot: str | None = None,
-    header: Annotated[bool | None, Parameter(negative="--no-header")] = None,
+    header: Header = None,
     sheet: Sheet = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
@@ -35,9 +39,9 @@ def dims(
     Parameters
     ----------
     matrix
-        A table or .npy file with one hypothesis a row and one point a column.
+        A table, .npy or .mtx file with one hypothesis a row and one point a column.
     graph
-        An edge list. The class is the closed neighbourhoods.
+        An edge list or .mtx file. The class is the closed neighbourhoods.
     only
         The dimensions to find, with commas between: vc, dual_vc, littlestone, natarajan, star, hollow_star,
         dual_helly, projection and, with --steps, e2e_vc and atdim.
@@ -49,8 +53,6 @@ def dims(
         Ctrl-C has the same effect.
     plot
         Draw D(T) beside its upper bounds, in a .png, .pdf or .svg file.
-    header
-        Whether the file's first row holds names. By default that is told from the row.
     """
     from shatterproof.dimensions.autoregressive import increasing_steps
     from shatterproof.dimensions.registry import DEFAULT_TIME_LIMIT

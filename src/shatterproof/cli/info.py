@@ -8,6 +8,8 @@ from cyclopts import Parameter
 
 from shatterproof.classes.named import CLASS_HELP
 from shatterproof.cli.common import AsJson, Encoding, File, print_json, print_text
+from shatterproof.cli.dims import Header
+from shatterproof.cli.table_options import Sheet
 from shatterproof.errors import InputError
 
 _MAX_SIZES = 200
@@ -29,8 +31,8 @@ def info(
     max_steps: float = 2e10,
     seed: int = 0,
     plot: str | None = None,
-    header: Annotated[bool | None, Parameter(negative="--no-header")] = None,
-    sheet: str | None = None,
+    header: Header = None,
+    sheet: Sheet = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
@@ -63,10 +65,6 @@ def info(
         Fixes the draws of the estimates and of the learner.
     plot
         Draw the measures and bounds against the examples, in a .png, .pdf or .svg file.
-    header
-        Whether the matrix's first row names the points. By default it does if its cells are not labels.
-    sheet
-        The sheet of a workbook that holds the matrix.
     """
     from shatterproof import information
     from shatterproof.bounds.checks import check_count, check_delta
