@@ -3,6 +3,7 @@
 A head that points nowhere is blank, and so is whatever is read there.
 """
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -133,6 +134,34 @@ def segment(rows: Rows, marks: Array, back: Array) -> Array:
     after = np.minimum(rows.text.stop[rows.text.begin[np.maximum(cut, 0)]], rows.now)
     earlier = np.where(back == written, rows.middle, np.where(back == written + 1, rows.start, BLANK))
     return np.where((back >= 0) & (back < written), after, earlier)
+
+
+def _part_bounds(rows: Rows, cut: Array, back: Array) -> tuple[Array, Array]:
+    return segment(rows, cut, back), np.where(back == 0, rows.now, segment(rows, cut, back - 1))
+
+
+def _in_part_words(which: str) -> Callable[[str, str, str], str]:
+    return lambda cut, back, mark: (
+        f"the {which} {mark} in {_segment_words(cut, back).removeprefix('the start of ')}"
+    )
+
+
+_IN_PART = Use("spots", "dividers skips item", 1, 0.15)
+
+
+@operation("mark value mark -> place", _in_part_words("first"), _IN_PART)
+def first_in(rows: Rows, cut: Array, back: Array, marks: Array) -> Array:
+    """Unlike a walk from the part's start, this is blank if the part is empty."""
+    first, end = _part_bounds(rows, cut, back)
+    found = ahead(rows, first, marks, 0 * back)
+    return np.where(found < end, found, BLANK)
+
+
+@operation("mark value mark -> place", _in_part_words("last"), _IN_PART)
+def last_in(rows: Rows, cut: Array, back: Array, marks: Array) -> Array:
+    first, end = _part_bounds(rows, cut, back)
+    found = behind(rows, end, marks, 0 * back)
+    return np.where((first >= 0) & (found >= first), found, BLANK)
 
 
 def _in_step(rows: Rows, marks: Array, shift: Array, this: Array, earlier: Array, later: Array) -> Array:

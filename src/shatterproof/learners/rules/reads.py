@@ -82,7 +82,10 @@ def length(rows: Rows, place: Array) -> Array:
     return np.where(stop > 0, stop - first, BLANK)
 
 
-_SPELLINGS = Use("beside", "pointers|parallels spellings", 1.5, 0.3), Use("beside", "spots spellings", 2, 0.1)
+_SPELLINGS = (
+    Use("beside", "pointers|parallels spellings", 1.5, 0.3),
+    Use("beside", "spots counters", 2.25, 0.15),
+)
 
 
 @operation(

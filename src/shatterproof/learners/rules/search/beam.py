@@ -33,6 +33,7 @@ class Effort(NamedTuple):
     beam: int
     content_with: float  # bits of a list that is short enough to need no greater effort
     trust: float  # or the bits per piece of an exact one
+    noise: float  # the share of traces that a short list may get wrong and need no greater effort
 
 
 class Draft(NamedTuple):
@@ -87,31 +88,33 @@ class ListSearch:
         self._add([*hints, *proposals.constants(self.pieces)])
         explained = self._try_long_arithmetic()
         self._finish(start)
-        if not self._long_arithmetic_suffices(explained):
+        if (
+            self.pieces.joined.any()
+        ):  # only long arithmetic can write these, but other pieces may share the site
+            goes_on = 0 < explained < _MOSTLY * self.size
+        else:
+            goes_on = explained < self.size
+        if goes_on:
             self._search(start)
         return [self._draft(*step) for step in self.best.steps] if self.best else []
 
     def _try_long_arithmetic(self) -> int:
         """Add leaves until one writes nearly all the pieces that may be numerals. Return how many it does."""
-        is_field = self.pieces.rows.text.flags[self.pieces.rows.now] & (DIGIT | LETTER) > 0
-        numerals = np.flatnonzero(is_field | ~self.pieces.joined.any())
-        for thorough in (False, True) if np.median(self.pieces.lengths[numerals]) > 2 else (False,):
-            for leaf in long_arithmetic(self.bank, numerals, thorough):
-                self._add([leaf])
-                if (right := self.options[leaf.expression].right.bit_count()) >= _MOSTLY * len(numerals):
-                    return right
-        return 0
+        bank, pieces = self.bank, self.pieces
+        is_field = pieces.rows.text.flags[pieces.rows.now] & (DIGIT | LETTER) > 0
+        chosen = np.flatnonzero(is_field | ~pieces.joined.any())
 
-    def _long_arithmetic_suffices(self, explained: int) -> bool:
-        """Whether to look no further. Only long arithmetic can write joined pieces."""
-        if explained < _MOSTLY * self.size:
-            return not explained and bool(self.pieces.joined.any())
-        return (
-            self.size < 64
-            or bool(np.median(self.pieces.lengths) > 2)
-            or not self.best
-            or not self.best.errors
-        )
+        def leaves() -> Iterator[Leaf]:
+            yield from long_arithmetic(bank, chosen, thorough=False)
+            if np.median(pieces.lengths[chosen]) > 2:
+                yield from proposals.copies(bank, bank["values"], chosen, pieces.values[chosen])
+                yield from long_arithmetic(bank, chosen, thorough=True)
+
+        for leaf in leaves():
+            self._add([leaf])
+            if (right := self.options[leaf.expression].right.bit_count()) >= _MOSTLY * len(chosen):
+                return right
+        return 0
 
     def _search(self, start: _State) -> None:
         self._propose(start.left, start)

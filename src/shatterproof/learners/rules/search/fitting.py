@@ -16,11 +16,17 @@ from shatterproof.learners.rules.search.vocabulary import Vocabulary
 from shatterproof.learners.rules.text import Lexicon, ranges
 from shatterproof.traces import Indices, Traces
 
-_EFFORTS = (Effort(400, 96, 4, 2, 42, 0), Effort(1600, 128, 4, 3, 70, 0.25), Effort(6000, 128, 4, 3, inf, 0))
+_EFFORTS = (
+    Effort(pool=400, rows=96, rounds=4, beam=2, content_with=42, trust=0, noise=0.04),
+    Effort(pool=1600, rows=128, rounds=4, beam=3, content_with=70, trust=0.25, noise=0.15),
+    Effort(pool=6000, rows=128, rounds=4, beam=3, content_with=inf, trust=0, noise=0.15),
+)
 _LEAST_TRACES = (8, 30)  # for each greater effort: on fewer, a wider search finds only more coincidences
-_FIRST_WORK, _MOST_WORK = 4e8, 2.5e9  # the second only for traces that are mostly explained already
+_FIRST_WORK, _MOST_WORK = 8e8, 2.5e9  # the second only for traces that are mostly explained already
 _KERNEL_TRACES, _KERNEL_CHARACTERS = 256, 100_000
 _ROUNDS = 4
+_JOINS = (10, ord(" ")), (10, ord(",")), (36, -1)  # the greatest base, and what is between digits
+_LONG_SEARCHES: dict[object, tuple[Lexicon, Node]] = {}
 
 
 def fit_program(traces: Traces, by_words: bool) -> tuple[Program, Indices]:
@@ -34,7 +40,7 @@ def fit_program(traces: Traces, by_words: bool) -> tuple[Program, Indices]:
     kernel = _first_few(np.arange(len(traces)), sizes, 1)
     best = None
     for _ in range(_ROUNDS):
-        lexicon, root = _search(traces.take(kernel), by_words)
+        lexicon, root = _remembered_search(traces.take(kernel), by_words)
         program = Program(lexicon, root, *longest)
         mistakes = program.first_mistakes(traces)
         wrong = np.flatnonzero(mistakes >= 0)
@@ -53,20 +59,43 @@ def _first_few(candidates: Indices, sizes: Indices, share: float) -> Indices:
     return candidates[: 1 + np.searchsorted(np.cumsum(sizes[candidates]), share * _KERNEL_CHARACTERS)]
 
 
-def _search(traces: Traces, by_words: bool) -> tuple[Lexicon, Node]:
-    """Try each way to read the traces at the least effort, then raise the effort on the best way."""
+def _remembered_search(traces: Traces, by_words: bool) -> tuple[Lexicon, Node]:
+    """Search, unless these very traces have just had a long search: a ladder's rungs start alike."""
+    key = tuple(traces.prompts), tuple(traces.chains), by_words
+    if found := _LONG_SEARCHES.get(key):
+        return found
+    readings = _search(traces, by_words)
+    found = readings[0].sample.text.lexicon, readings[0].best.node
+    if sum(reading.sample.work for reading in readings) > _FIRST_WORK / 10:
+        for old in list(_LONG_SEARCHES)[:-_ROUNDS]:
+            _LONG_SEARCHES.pop(old, None)
+        _LONG_SEARCHES[key] = found
+    return found
+
+
+def _search(traces: Traces, by_words: bool) -> list[_Reading]:
+    """Try each way to read the traces at the least effort, then raise the effort. The best comes first."""
     readings: list[_Reading] = []
     for sample in _samples(traces, by_words):
-        readings.append(_Reading(sample, _FIRST_WORK / (1 + len(readings))))
-        if not len(readings[-1].best.failed):
+        most_work = _FIRST_WORK / (2 + len(readings))
+        readings.append(_Reading(sample, most_work, may_join=True))
+        if readings[-1].has_joined and readings[-1].best.errors:
+            readings.append(_Reading(sample, sample.work + most_work, may_join=False))
+        if any(not len(reading.best.failed) for reading in readings):
             break
-    reading = min(readings, key=lambda reading: reading.best.bits)
-    for effort, least in zip(_EFFORTS[1:], _LEAST_TRACES, strict=True):
-        if len(reading.best.doubtful) and len(traces) >= least:
-            reading.improve(
-                effort, _MOST_WORK if reading.best.errors < 0.25 * len(reading.cuts) else _FIRST_WORK
-            )
-    return reading.sample.text.lexicon, reading.best.node
+    readings.sort(key=_Reading.rank)
+    for effort, least, most in zip(_EFFORTS[1:], _LEAST_TRACES, (2, 1), strict=True):
+        for reading in readings[:most]:
+            if len(reading.best.doubtful) and len(traces) >= least:
+                reading.improve(
+                    effort, _MOST_WORK if reading.best.errors < 0.25 * len(reading.cuts) else _FIRST_WORK
+                )
+            if not len(reading.best.failed):
+                break
+        readings.sort(key=_Reading.rank)
+    if len(traces) >= _LEAST_TRACES[-1] and not len(readings[0].best.failed):
+        readings[0].review()
+    return readings
 
 
 def _samples(traces: Traces, by_words: bool) -> Iterator[Sample]:
@@ -87,8 +116,9 @@ def _samples(traces: Traces, by_words: bool) -> Iterator[Sample]:
 class _Reading:
     """The search of one sample. Pieces are lexemes, whole numerals or, where those fail, characters."""
 
-    def __init__(self, sample: Sample, most_work: float) -> None:
+    def __init__(self, sample: Sample, most_work: float, may_join: bool) -> None:
         self.sample, self.sites = sample, Sites(sample)
+        self.may_join, self.has_joined = may_join, False
         positions, between = sample.text.chain_positions()
         self.cuts = positions[between]
         self.failed = self.cuts
@@ -98,6 +128,14 @@ class _Reading:
         solution = self._solve(effort, most_work)
         if solution.bits <= self.best.bits or not len(solution.doubtful):
             self.best = solution
+
+    def review(self) -> None:
+        if self.sites.review():
+            solution = self.sites.solve(self.sample.pieces(self.best.cuts), _EFFORTS[0], 0)
+            self.best = min(self.best, solution, key=lambda found: found.bits)
+
+    def rank(self) -> tuple[bool, float]:
+        return bool(len(self.best.failed)), self.best.bits
 
     def _join_numerals(self, base: int, separator: int, effort: Effort, most_work: float) -> None:
         """Make single pieces of the numerals of several lexemes that long arithmetic can write."""
@@ -110,17 +148,19 @@ class _Reading:
             long &= ~np.isin(firsts, self.sites.solve(pieces, effort, most_work, only_joined=True).failed)
             if np.count_nonzero(long) >= self.sample.size / 3:
                 self.cuts = np.setdiff1d(self.cuts, ranges(firsts[long] + 1, stops[long]))
+                self.has_joined = True
 
     def _solve(self, effort: Effort, most_work: float) -> Solution:
         text = self.sample.text
-        for base, separator in ((10, ord(" ")), (10, ord(",")), (36, -1)) if effort != _EFFORTS[-1] else ():
+        for base, separator in _JOINS if self.may_join and effort != _EFFORTS[-1] else ():
             self._join_numerals(base, separator, effort, most_work)
         whole = self.sites.solve(self.sample.pieces(self.cuts), effort, most_work)
         self.failed = whole.failed
         failed = whole.failed[text.flags[whole.failed] & (k.DIGIT | k.LETTER) > 0]
         failed = failed[np.isin(text.shapes[text.stop[failed] - 1], (k.ANY_NUMBER, k.ANY_WORD))]
         inside = ranges(failed + 1, text.stop[failed].astype(np.int64))
-        if not len(inside) or self.sample.work >= most_work:
+        nearly_there = effort == _EFFORTS[0] and whole.errors < 0.3 * len(whole.failed)
+        if not len(inside) or nearly_there or self.sample.work >= most_work:
             return whole
         spelled = self.sites.solve(self.sample.pieces(np.union1d(self.cuts, inside)), effort, most_work)
         if self.sample.work >= most_work and len(spelled.failed):

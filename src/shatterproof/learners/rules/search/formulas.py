@@ -120,7 +120,7 @@ def _sums(bank: Bank, chosen: Indices, targets: Array, finishes: list[_Finish]) 
     if not len(bank["numbers"]):
         return
     terms = _as_numbers(bank["terms"], chosen, 3 * bank.effort)
-    numbers = _as_numbers(bank["numbers"], chosen, 74 + bank.effort // 8)
+    numbers = _as_numbers(bank["numbers"], chosen, 150 + bank.effort // 8)
     weights, found = surprise(targets), []
     weights = np.maximum(1, weights * min(1, 190 / weights.sum())).astype(np.uint8)
     for finish in finishes:

@@ -41,6 +41,7 @@ CONSTANTS: dict[str, dict[int | str, float]] = {
 UNIT_POOLS = {
     "units": list(UNITS),
     "neighbours": ["value", "character", "field", "visible piece", "digit or letter", "number"],
+    "item": ["value"],
     "items": ["value", "listed value", "character in the field"],
     "runs": ["run of equal characters"],
 }

@@ -71,7 +71,7 @@ def _increments(bank: Bank, chosen: Indices, keys: Pool) -> Iterator[Leaf]:
             keys.values, choices, digested(gaps[None])[0], np.full(len(gaps), 4, np.uint8)
         )
         key = highest(scores - keys.bits[: len(scores)], 1)[0]
-        found.append((scores[key] - keys.bits[key] - numbers.bits[i], i, key, modulus))
+        found.append((scores[key] - keys.bits[key] - numbers.bits[i] - 3 * bool(modulus), i, key, modulus))
         bank.sample.work += len(choices) * len(chosen) // 3
     for score, i, key, modulus in sorted(found, reverse=True)[:1]:
         if score > len(chosen):
@@ -98,6 +98,7 @@ def _increment(number: Expr, key: Expr, modulus: int, bits: float, pieces: Piece
 
 def _table(keys: list[Expr], bits: float, pieces: Pieces) -> Leaf:
     table, entry_bits = _filled(keys, pieces, pieces.values, pieces.text)
+    entry_bits += 8 * (len(np.unique(pieces.values)) <= 3)  # no cheaper than tests with constants
     return Leaf(table, bits, entry_bits, partial(_table, keys, bits))
 
 

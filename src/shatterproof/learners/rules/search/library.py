@@ -1,7 +1,7 @@
 """The parts of rules that are already trusted. Other sites are likely to need them, so they come cheaply."""
 
-from collections import defaultdict
-from functools import reduce
+from collections.abc import Iterable, Iterator
+from functools import partial, reduce
 
 from shatterproof.learners.rules.expressions import Expr, constant
 
@@ -21,32 +21,61 @@ _MOVING = {
 
 
 class Library:
-    """Expressions for the bank's pools, the latest last."""
+    """Expressions for the bank's pools, by the site that they came from."""
 
     def __init__(self) -> None:
-        self._pools: dict[str, dict[Expr, None]] = defaultdict(dict)
+        self._offers: dict[bytes, list[tuple[str, Expr]]] = {}
+
+    def add(self, site: bytes, expressions: Iterable[Expr]) -> None:
+        """Take in the leaves and tests of a site."""
+        self._offers[site] = [offer for expression in expressions for offer in _offers(expression)]
+
+    def withdraw(self, site: bytes) -> None:
+        """Forget what came from a site, so that its rule is no evidence for itself."""
+        self._offers.pop(site, None)
 
     def members(self, pool: str) -> list[Expr]:
         """Return the latest expressions for a pool."""
-        return list(self._pools[pool])[-_MOST[pool] :] if pool in _MOST else []
+        if pool not in _MOST:
+            return []
+        offered = (part for offers in self._offers.values() for name, part in offers if name == pool)
+        return list(dict.fromkeys(offered))[-_MOST[pool] :]
 
-    def add(self, expression: Expr) -> None:
-        """Take in the parts of a leaf or a test, and the tests of whether its heads have run out."""
-        reads = {}
-        for part in expression.parts():
-            pools, gives = {use.pool for use in part.operation.uses}, part.operation.gives
-            if gives == "place" and _moves(part):
-                self._pools["pointers"] |= {_advanced(part): None, part: None}
-            elif gives == "value" and part.operation.takes == ("place",) and _moves(part):
-                reads[part] = None
-            elif gives == "test" and "tests" in pools:
-                self._pools["tests"][part] = None
-            elif "terms" in pools and part.arguments[0].name != "count":
-                self._pools["terms"][part] = None
-        if reads and expression.operation.gives == "value":  # a loop ends when its step has nothing to read
-            for value in (*reads, reduce(lambda a, b: Expr("first_of", a, b), reads)):
-                for version in (value, _advanced(value)):
-                    self._pools["tests"][Expr("equal", version, constant(None))] = None
+
+def _offers(expression: Expr) -> Iterator[tuple[str, Expr]]:
+    """Yield the parts of an expression, and the tests of whether its heads have run out."""
+    reads = {}
+    for part in _by_columns(expression).parts():
+        pools, operation = {use.pool for use in part.operation.uses}, part.operation
+        if operation.gives == "place" and _moves(part):
+            yield from (("pointers", _advanced(part)), ("pointers", part))
+        elif operation.gives == "value" and operation.takes == ("place",) and _moves(part):
+            reads[part] = None
+        elif "tests" in pools:
+            yield "tests", part
+        elif "terms" in pools and part.arguments[0].name != "count":
+            yield "terms", part
+            yield from (("terms", pair) for pair in _regrouped(part))
+    if reads and expression.operation.gives == "value":  # a loop ends when its step has nothing to read
+        for value in (*reads, reduce(partial(Expr, "first_of"), reads)):
+            yield from (("tests", Expr("equal", when, constant(None))) for when in (value, _advanced(value)))
+
+
+def _by_columns(expression: Expr) -> Expr:
+    """Turn one digit of a result into the same operation on that column of the operands."""
+    match expression:
+        case Expr(name="digit", arguments=[term, column]) if all(a.name == "lexeme" for a in term.arguments):
+            places = (Expr("within_from_end", *operand.arguments, column) for operand in term.arguments)
+            return Expr(term.name, *(Expr("character", place) for place in places), literal=term.literal)
+    return expression
+
+
+def _regrouped(term: Expr) -> list[Expr]:
+    """Return the other sums of two that a sum of three holds."""
+    match term:
+        case Expr(name="add", arguments=[Expr(name="add", arguments=pair), third]):
+            return [Expr("add", one, third) for one in pair]
+    return []
 
 
 def _moves(expression: Expr) -> bool:

@@ -23,7 +23,7 @@ from shatterproof.learners.rules.text import Mark
 from shatterproof.traces import Indices
 
 _BRANCH_BITS = 4
-_NOISE = 0.04  # the share of traces whose exceptions at one site may be put down to slips
+_NOISE = 0.15  # the most traces, as a share, whose exceptions at one site may be put down to slips
 _SHAPE_NAMES = {code: name for name, code in SHAPES.items()}
 _NOTHING = np.empty(0, np.int64)
 
@@ -52,6 +52,7 @@ class Solution:
     node: Node
     bits: float
     errors: int
+    cuts: Indices  # the positions of all its pieces
     doubtful: Indices
     failed: Indices  # at sites with more exceptions than noise explains, or with a very long list
 
@@ -66,6 +67,14 @@ class Sites:
         ]
         self._fits: dict[bytes, tuple[Fit, Effort | None]] = {}
         self._better_split: set[bytes] = set()
+        self._to_review: set[bytes] = set()
+
+    def review(self) -> bool:
+        """Have lists with tests searched again, now that more is trusted. Return whether there are any."""
+        self._to_review = {
+            key for key, (fit, _) in self._fits.items() if any(rule.tests for rule in fit.rules)
+        }
+        return bool(self._to_review)
 
     def solve(self, pieces: Pieces, effort: Effort, most_work: float, only_joined: bool = False) -> Solution:
         """Return the shortest tree found before the sample's work reaches `most_work`."""
@@ -90,6 +99,8 @@ class Sites:
             return self._list(chosen)
         shapes, futures = self._shapes[context, chosen], self._futures[chosen]
         if _separates(shapes, self._signs[chosen]) or _entropy(futures, shapes) < 0.1 * _entropy(futures):
+            return self._split(chosen, context)
+        if _entropy(self._kinds[chosen], shapes) < 0.1 * _entropy(self._kinds[chosen]) - _BRANCH_BITS:
             return self._split(chosen, context)
         if not _entropy(values, joint_key(list(self._shapes[: len(_CONTEXTS), chosen]))) and len(chosen) > 20:
             return self._split(chosen, context)
@@ -139,6 +150,7 @@ class Sites:
                 for part in parts
             ),
             sum(part.errors for part in parts),
+            self._pieces.rows.now[chosen],
             np.concatenate([part.doubtful for part in parts]),
             np.concatenate([part.failed for part in parts]),
         )
@@ -150,27 +162,35 @@ class Sites:
         wanted = tried != effort and (pieces.joined.any() or not self._only_joined)
         if wanted and not self._settled(fit, pieces, tried) and self.sample.work < self._most_work:
             fit, tried = shortest_list(pieces, effort, fit, most_bits), effort
+        elif key in self._to_review:
+            self._to_review.remove(key)
+            self.sample.library.withdraw(key)
+            fit = shortest_list(pieces, effort, fit, most_bits)
         self._fits[key] = fit, tried
-        failed = not self._only_noise(fit, pieces) or fit.bits - pieces.exception_bits(len(fit.wrong)) > 60
+        failed = (
+            not self._only_noise(fit, pieces, _NOISE) or fit.bits - pieces.exception_bits(len(fit.wrong)) > 60
+        )
         doubtful = not self._settled(fit, pieces, tried)
         if not doubtful and len(pieces) >= 20:
-            for expression in expressions(fit.rules):
-                self.sample.library.add(expression)
+            self.sample.library.add(key, expressions(fit.rules))
         nows = pieces.rows.now
         return Solution(
-            fit.rules, fit.bits, len(fit.wrong), nows if doubtful else _NOTHING, nows if failed else _NOTHING
+            fit.rules,
+            fit.bits,
+            len(fit.wrong),
+            nows,
+            nows if doubtful else _NOTHING,
+            nows if failed else _NOTHING,
         )
 
-    def _only_noise(self, fit: Fit, pieces: Pieces) -> bool:
-        return len(np.unique(pieces.rows.traces[fit.wrong])) <= _NOISE * min(
-            self.sample.size, 2 * len(pieces)
-        )
+    def _only_noise(self, fit: Fit, pieces: Pieces, share: float) -> bool:
+        return len(np.unique(pieces.rows.traces[fit.wrong])) <= share * min(self.sample.size, 2 * len(pieces))
 
     def _settled(self, fit: Fit, pieces: Pieces, tried: Effort | None) -> bool:
         if tried is None:
             return fit.bits < 12 or (len(pieces) > 3 and not len(fit.wrong))
         if len(fit.wrong):
-            return self._only_noise(fit, pieces) and fit.rule_bits <= tried.content_with - 25
+            return self._only_noise(fit, pieces, tried.noise) and fit.rule_bits <= tried.content_with - 25
         if tried.trust * len(pieces) > fit.bits:
             return True
         return min(fit.bits, fit.rule_bits + 0.1 * (fit.bits - fit.rule_bits)) <= tried.content_with
