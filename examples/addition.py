@@ -20,7 +20,7 @@ PUBLISHED = {
     "detailed scratchpad": (59.5, 92.8, 99.8, 99.6, 100, 99.7, 99.9, 100, 100),
 }
 TASKS = ("addition:3", "simple-scratchpad:3", "detailed-scratchpad:3")
-EXAMPLES = (1, 2, 3, 5, 10, 20, 30, 50, 100, 250)
+EXAMPLES = (1, 3, 10, 20, 50, 100, 250)
 TARGET = 0.01
 
 
@@ -33,7 +33,7 @@ def main(
     figure: str = "addition.png",
     *,
     files: tuple[str, str, str] | None = None,
-    seeds: int = 5,
+    seeds: int = 3,
     largest: int = 100,
 ) -> None:
     """Draw both sets of curves.
@@ -50,7 +50,9 @@ def main(
     picture, (axes,) = new_figure(panel_size=(8.4, 4.2))
     rows = []
     for index, (source, (name, accuracy)) in enumerate(zip(sources, PUBLISHED.items(), strict=True)):
-        result = sp.sweep(source | {"learners": "rules", "examples": examples, "seeds": seeds})
+        result = sp.sweep(
+            source | {"learners": "rules", "examples": examples, "seeds": seeds, "test_examples": 500}
+        )
         (errors,), theirs, style = (
             map(result.errors, result.scores),
             1 - np.array(accuracy) / 100,
