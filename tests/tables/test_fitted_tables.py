@@ -120,6 +120,22 @@ def test_labels_that_differ_by_a_full_stop_are_wrong_and_named(cli, write, fruit
     assert all(part in text for part in ("(vacuous)", "no row labelled 'apple.'", "Nothing is normalised"))
 
 
+def test_adults_test_labels_end_in_a_full_stop(cli, published, tmp_path):
+    options = ["--no-header", "--target", 15, "--model", "tree", "--out", tmp_path / "m"]
+    cli("certify", published("tables/adult_train.csv"), *options)
+    result = cli("test", tmp_path / "m", published("tables/adult_test.csv"), "--json").json
+    assert (result["unseen_labels"], len(result["wrong_lines"])) == (["<=50K.", ">50K."], 500)
+
+
+def test_natural_repeats_pass_and_are_counted(cli, write, fruit):
+    table = write([[row[1], row[3]] for row in fruit()])
+    tested = cli("certify", table, *QUICK, "--json").json["repeated_inputs"]
+    assert tested in (100, 200)
+    assert f"{tested} of the tested rows' inputs were also trained on" in flat(
+        cli("certify", table, *QUICK).out
+    )
+
+
 def test_a_label_that_only_a_tested_row_has_is_an_error_and_named(cli, write, fruit):
     table = write([*fruit(), [1, "red", 0.5, "lime"]])
     results = (cli("certify", table, *QUICK[:4], "--seed", seed, "--json").json for seed in range(20))
@@ -212,6 +228,7 @@ def test_a_decimal_comma_is_asked_about(cli, write, fruit):
         (lambda rows: rows, [*QUICK, "--answer-after", "A:"], "needs --predicted"),
         (lambda rows: [*rows, [1, "red", 1, ""]], QUICK, "line 302: the label in 'kind' is missing"),
         (lambda rows: [*rows, *rows[1:]], QUICK, "appended to itself"),
+        (lambda rows: [rows[0], *sorted(rows[1:] * 3, key=str)], QUICK, "multiple of 3 times"),
         (lambda rows: [*rows, *rows], QUICK, "line 302: this row repeats the header"),
         (lambda rows: [row[3:] for row in rows], QUICK, "no column is left"),
         (lambda rows: [[i // 2 if i else "id", *row] for i, row in enumerate(rows)], QUICK, "--group id"),

@@ -52,6 +52,11 @@ def test_final_answers_agree_with_the_authors_of_gsm8k(cli, published, model, ri
     assert (150 - len(ours["wrong_lines"]), ours["whole_chain_errors"]) == (right, 150)
 
 
+def test_whole_texts_that_never_match_get_a_hint(cli, write):
+    log = write([["label", "guess"], ["2 + 2\nA: 4", "four\nA: 4"]])
+    assert "--answer-after" in cli("certify", log, *COMPARED).out
+
+
 def test_every_item_wrong_is_called_vacuous(cli, published):
     log = published("tables/predictions_lm_eval_samples.jsonl")
     assert "at most 1 (vacuous)" in " ".join(cli("certify", log, "--correct", "exact_match").out.split())

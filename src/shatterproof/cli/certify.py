@@ -1,9 +1,7 @@
 """``shatterproof certify``."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
-
-from cyclopts import Parameter
+from typing import Literal
 
 from shatterproof.cli.common import (
     AsJson,
@@ -19,8 +17,11 @@ from shatterproof.cli.common import (
 )
 from shatterproof.cli.table_options import (
     By,
+    Columns,
     DecimalMark,
     Group,
+    Ids,
+    KeepNa,
     Mismatches,
     NoHeader,
     Separator,
@@ -29,8 +30,6 @@ from shatterproof.cli.table_options import (
 )
 from shatterproof.cli.trace_options import AnswerAfter
 from shatterproof.errors import InputError, about_file
-
-_Columns = Annotated[tuple[str, ...], Parameter(consume_multiple=True)]
 
 
 def certify(
@@ -48,9 +47,9 @@ def certify(
     group: Group = None,
     by: By = None,
     where: Where = (),
-    ids: Annotated[str | None, Parameter(name="--id")] = None,
-    features: _Columns = (),
-    ignore: _Columns = (),
+    ids: Ids = None,
+    features: Columns = (),
+    ignore: Columns = (),
     method: Literal["auto", "holdout", "compression"] = "auto",
     delta: Delta = 0.05,
     seed: Seed = None,
@@ -59,7 +58,7 @@ def certify(
     sheet: Sheet = None,
     decimal: DecimalMark = None,
     encoding: Encoding = "utf-8",
-    keep_na: bool = False,
+    keep_na: KeepNa = False,
     mismatches: Mismatches = False,
     as_json: AsJson = False,
 ) -> int:
@@ -93,8 +92,6 @@ def certify(
         Columns not to predict from.
     method
         Which kind of bound gets delta.
-    keep_na
-        Take NA, null and the like in the target as labels, not as missing.
     """
     from shatterproof.bounds.checks import check_certificate_delta
     from shatterproof.certification.sample import choose_seed
@@ -111,9 +108,8 @@ def certify(
 
     if predicted is not None or correct is not None:
         fitting = {"--model": model, "--out": out, "--features": features, "--ignore": ignore}
-        if given := [
-            flag for flag, value in (fitting | {"--method": method == "compression"}).items() if value
-        ]:
+        fitting["--method"] = method if method == "compression" else None
+        if given := [flag for flag, value in fitting.items() if value]:
             raise InputError(
                 f"{given[0]} is for fitting a model, and with --predicted or --correct none is fitted."
             )

@@ -1,22 +1,16 @@
 """``shatterproof compare``."""
 
-from typing import Annotated
-
-from cyclopts import Parameter
-
 from shatterproof.cli.common import AsJson, Delta, Encoding, File, print_json, print_text
-from shatterproof.cli.table_options import Group, NoHeader, Separator, Sheet, Where
+from shatterproof.cli.table_options import Columns, Group, Ids, KeepNa, NoHeader, Separator, Sheet, Where
 from shatterproof.cli.trace_options import AnswerAfter
-
-_Columns = Annotated[tuple[str, ...], Parameter(consume_multiple=True)]
 
 
 def compare(
     *tables: File,
-    correct: _Columns = (),
-    ids: Annotated[str | None, Parameter(name="--id")] = None,
+    correct: Columns = (),
+    ids: Ids = None,
     target: str | None = None,
-    predicted: _Columns = (),
+    predicted: Columns = (),
     answer_after: AnswerAfter = None,
     group: Group = None,
     by: str | None = None,
@@ -26,7 +20,7 @@ def compare(
     sep: Separator = None,
     sheet: Sheet = None,
     encoding: Encoding = "utf-8",
-    keep_na: bool = False,
+    keep_na: KeepNa = False,
     as_json: AsJson = False,
 ) -> None:
     """Say which models are provably better than which, on the same items.
@@ -40,15 +34,14 @@ def compare(
     correct
         The columns that say whether a model was right: names, or dotted paths into nested JSON.
     ids
-        The column that names each item, on which logs are joined. By default doc_id, id or the like.
+        The column that names each item, on which logs are joined. By default doc_id, task_id or the
+        like; none says that no column does.
     target
         The column of true labels, for --predicted.
     predicted
         The columns of the models' predictions.
     by
         Also compare on each value of this column, all at once.
-    keep_na
-        Take NA, null and the like in the target as labels, not as missing.
     """
     from shatterproof.io.paired_logs import compare_logs
     from shatterproof.io.tables import read_table

@@ -1,12 +1,9 @@
 """``shatterproof predict``."""
 
 import sys
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from shatterproof.cli.common import AsJson, File, print_json, print_text, warn
-from shatterproof.cli.table_options import DecimalMark, Separator, Sheet
+from shatterproof.cli.table_options import Columns, DecimalMark, Separator, Sheet
 
 
 def predict(
@@ -15,7 +12,7 @@ def predict(
     /,
     *,
     out: str | None = None,
-    keep: Annotated[tuple[str, ...], Parameter(consume_multiple=True)] = (),
+    keep: Columns = (),
     no_header: bool = False,
     sep: Separator = None,
     sheet: Sheet = None,

@@ -4,6 +4,11 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+Columns = Annotated[tuple[str, ...], Parameter(consume_multiple=True)]
+Ids = Annotated[str | None, Parameter(name="--id")]
+KeepNa = Annotated[
+    bool, Parameter(help="Take NA, null and the like in the target as labels, not as missing.")
+]
 NoHeader = Annotated[bool, Parameter(help="The first row is data. A column is then its position, from 1.")]
 Separator = Annotated[str | None, Parameter(help="The character between cells, if it is not found unaided.")]
 Sheet = Annotated[str | None, Parameter(help="The sheet of a workbook that has several tables.")]

@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shatterproof.io.files import PathLike, decode_text, display_name
-from shatterproof.io.tables import Table, read_table
+from shatterproof.io.tables import PARQUET, WORKBOOKS, Table, read_table
 
-_NOT_TEXT = (b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SPREADSHEET_ERROR = r"#(?:N/A|[A-Z/0]+[!?])"
 _MISSING = re.compile(rf"|\?|na|n/a|nan|[-+]?inf|null|none|{_SPREADSHEET_ERROR}", re.IGNORECASE)
 _COMMENT = re.compile(rf"\n(?:[ \t]*(?!{_SPREADSHEET_ERROR}[\s,;|])[#%](?![,;|]).*|sep=.(?=\n))")
@@ -40,7 +39,7 @@ class Grid:
 
 def read_grid(path: PathLike, contents: bytes, encoding: str, sheet: str | None) -> Grid:
     """Read a table's cells, leaving it to the caller to say whether the first row is a header."""
-    if not contents.startswith(_NOT_TEXT):
+    if not contents.startswith((PARQUET, *WORKBOOKS)):
         contents = _plain(decode_text(contents, display_name(path), encoding)).encode()
     table = read_table(path, contents=contents, header=False, sheet=sheet)
     numbers: dict[str | None, int] = defaultdict(count().__next__)

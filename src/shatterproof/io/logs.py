@@ -143,17 +143,21 @@ def certify_log(
             check_items(table, ids, scored=[name for name in (correct, target, predicted) if name], by=by)
         slicing = None if by is None else read_slices(table, by)
     draws, unit = wrong_groups(marks.wrong, groups), "row" if group is None else "group"
-    in_groups = "" if group is None else "if any of its rows is, and each of those is wrong "
     certificate = holdout_certificate(
         errors=int(draws.sum()),
         n=len(draws),
         delta=delta,
         unit=unit,
-        wrong_means=in_groups + marks.wrong_means,
+        wrong_means=wrong_means_of(marks.wrong_means, group),
         assumes=chosen_without(unit) + where_assumes(where),
     )
     slices = {} if slicing is None else certify_slices(certificate, slicing, marks.wrong, groups)
     return CertifiedLog(table=table, marks=marks, groups=groups, certificate=certificate, slices=slices)
+
+
+def wrong_means_of(row: str, group: str | None) -> str:
+    """Say when a draw is wrong, given when a row is."""
+    return row if group is None else f"if any of its rows is, and each of those is wrong {row}"
 
 
 def _by_value(labels: Coded, predictions: Coded) -> tuple[Coded, Coded]:

@@ -23,7 +23,7 @@ from shatterproof.io.columns import (
     where_assumes,
 )
 from shatterproof.io.items import check_items, id_column, refuse_repeats
-from shatterproof.io.logs import Marks, mark_predictions, mark_verdicts
+from shatterproof.io.logs import Marks, mark_predictions, mark_verdicts, wrong_means_of
 from shatterproof.io.tables import Table
 from shatterproof.traces import Indices, Mask
 
@@ -80,8 +80,7 @@ def compare_logs(
     result = compare_marks(
         {name: model.wrong for name, model in models.items()}, delta=delta, groups=groups, slicing=slicing
     )
-    in_groups = "" if group is None else "if any of its rows is, and each of those is wrong "
-    wrong_means = {name: in_groups + model.wrong_means for name, model in models.items()}
+    wrong_means = {name: wrong_means_of(model.wrong_means, group) for name, model in models.items()}
     return replace(result, assumes=result.assumes + where_assumes(where), wrong_means=wrong_means)
 
 

@@ -23,7 +23,7 @@ from shatterproof.io.table_formats.nested import json_pointer, load_json, load_p
 from shatterproof.io.table_formats.store import Loaded, Store, literal
 from shatterproof.traces import Indices, Mask
 
-_PARQUET, _WORKBOOKS = b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+PARQUET, WORKBOOKS = b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(r'\s*(?:(?:```|//|#).*\s+)?(\[\s*)?\{\s*["}]')  # a comment on top is refused as JSON
 _INTO_LIST = re.compile(r"(.+?)((?:\.\d+)(?:\..+)?)")
 _NUMBERED = re.compile(r" \(column \d+\)$")
@@ -224,9 +224,9 @@ def read_table(
     contents = read_bytes(path) if contents is None else contents
     with tempfile.TemporaryDirectory(prefix="shatterproof-") as folder, _interruptible():
         store, has_nulls = Store(folder, name), False
-        if contents.startswith(_PARQUET) and b"\0" in contents:
+        if contents.startswith(PARQUET) and b"\0" in contents:
             loaded, has_nulls = load_parquet(store, contents), True
-        elif contents.startswith(_WORKBOOKS):
+        elif contents.startswith(WORKBOOKS):
             loaded = load_spreadsheet(store, contents, header, sheet)
         else:
             text = decode_text(contents, name, encoding)

@@ -156,9 +156,9 @@ def _second_header(store: Store, names: Sequence[str]) -> int | None:
         return None
     words = [(place, name) for place, name in enumerate(names) if name][:200]
     place, name = words[-1]
-    same = f"c{place} IN ({literal(name)}, {literal(' ' + name)})"  # quick, and rules out nearly every row
+    same = f"suffix(c{place}, {literal(name)})"  # quick, and rules out nearly every row
     bare = " AND ".join(f"ltrim(c{place}, ' ' || chr(65279)) = {literal(name)}" for place, name in words)
-    found = store.database.execute(f"SELECT min(rowid) FROM cells WHERE {same} AND {bare}")
+    found = store.database.execute(f"SELECT min(rowid) FROM cells WHERE CASE WHEN {same} THEN {bare} END")
     row: int | None = found.fetchall()[0][0]
     return row
 
