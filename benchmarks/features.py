@@ -32,7 +32,7 @@ class Feature:
 
 
 def write_traces(prompts, chains, name="traces.txt"):
-    Path(name).write_text("\n".join(map(str.__add__, prompts, chains)))
+    Path(name).write_text("\n".join(map(str.__add__, prompts, chains, strict=True)))
 
 
 def write_task(task, size, seed=0, name="traces.txt"):

@@ -134,7 +134,7 @@ def estimators() -> None:
         "tree": DecisionTreeClassifier(criterion="entropy", random_state=0),
         "forest": RandomForestClassifier(32, random_state=0),
         "extra trees": default_estimator().set_params(random_state=0),
-        "logistic": LogisticRegression(C=100, max_iter=300),
+        "logistic": LogisticRegression(alpha=0.01, max_iter=300),
         "network": MLPClassifier(learning_rate_init=0.01, max_iter=60, random_state=0),
     }
 

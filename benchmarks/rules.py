@@ -83,7 +83,7 @@ def scratchpads():
         return f"`{name}`", median(errors), max(errors), median(six), six.count(0), median(seconds)
 
     headers = ["file", "median error", "worst of 9 seeds", "6 digits, median", "seeds exact there", "seconds"]
-    print_table(headers, map(row, SCRATCHPADS, ("simple-scratchpad", "detailed-scratchpad")))
+    print_table(headers, map(row, SCRATCHPADS, ("simple-scratchpad", "detailed-scratchpad"), strict=True))
 
 
 def _corrupted(line, rng):
@@ -152,7 +152,7 @@ def windows():
     learners = {"rule learner": lambda task: sp.RuleLearner(task.tokens)}
     learners |= {name: lambda _, peer=peer: sp.WindowLearner(peer, 48) for name, peer in peers.items()}
     headers = ["learner", "held-out tasks under 1%", "median error", "least error", "seconds in all"]
-    print_table(headers, map(row, learners, learners.values()))
+    print_table(headers, map(row, learners, learners.values(), strict=True))
 
 
 def first_run():

@@ -22,7 +22,7 @@ class Busy:
 
     seconds: float
 
-    def fit(self, prompts: list[str], chains: list[str]) -> "Busy":
+    def fit(self, prompts: list[str], chains: list[str]) -> Busy:
         end = time.thread_time() + self.seconds
         while time.thread_time() < end:
             pass

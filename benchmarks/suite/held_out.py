@@ -87,7 +87,10 @@ def run_lengths(rng: Random, size: int) -> tuple[str, str]:
         letter = rng.choice([other for other in "abcdef" if other != letter])
         runs.append(letter * rng.randint(1, 4))
     codes = [f"{run[0]}{len(run)}" for run in runs]
-    return f"rle {''.join(runs)}:", f"{joined(map('{}={}'.format, runs, codes))} => {''.join(codes)}"
+    return (
+        f"rle {''.join(runs)}:",
+        f"{joined(map('{}={}'.format, runs, codes, strict=False))} => {''.join(codes)}",
+    )
 
 
 @string_edit(SYMBOLIC, (3, 8))

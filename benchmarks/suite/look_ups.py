@@ -48,7 +48,7 @@ def addition_with_index_hints(rng: Random, size: int) -> tuple[str, str]:
     for hint, a, b in zip(hints[::-1], top[::-1], bottom[::-1], strict=True):
         carry, digit = divmod(a + b + carry, 10)
         chain += f"{hint}{digit}"
-    terms = ("".join(map("{}{}".format, hints, row)) for row in (top, bottom))
+    terms = ("".join(map("{}{}".format, hints, row, strict=False)) for row in (top, bottom))
     return f"{joined(terms, '+')}>", chain
 
 

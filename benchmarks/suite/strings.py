@@ -65,7 +65,7 @@ def rotate_words(rng: Random, size: int) -> tuple[str, str]:
 def interleave(rng: Random, size: int) -> tuple[str, str]:
     """``abc&123=`` gives ``a1-b2-c3``."""
     word, code = letters(rng, size), joined(digits(rng, size), "")
-    return f"{word}&{code}=", joined(map("{}{}".format, word, code), "-")
+    return f"{word}&{code}=", joined(map("{}{}".format, word, code, strict=False), "-")
 
 
 @task(CLRS, (4, 9))
@@ -111,5 +111,5 @@ def replace_a_word(rng: Random, size: int) -> tuple[str, str]:
     old, new = rng.sample(weather, 2)
     words = [old if rng.random() < 0.25 else rng.choice(weather) for _ in range(size)]
     edited = [new if word == old else word for word in words]
-    steps = map("{} : {} |".format, words, edited)
+    steps = map("{} : {} |".format, words, edited, strict=False)
     return f"replace {old} by {new} in {joined(words)} =>", f" {joined(steps)} result {joined(edited)}"

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
 from string import ascii_lowercase
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Family: TypeAlias = Literal["arithmetic", "string edits", "automata and stacks", "look-up", "worded steps"]
-Tokens: TypeAlias = Literal["characters", "words"]
-Writer: TypeAlias = Callable[[Random, int], tuple[str, str]]  # (generator, input size) -> (prompt, chain)
+type Family = Literal["arithmetic", "string edits", "automata and stacks", "look-up", "worded steps"]
+type Tokens = Literal["characters", "words"]
+type Writer = Callable[[Random, int], tuple[str, str]]  # (generator, input size) -> (prompt, chain)
 
 # Where the problem, or its kind, comes from. The written steps and the formats are the suite's own.
 CHOMSKY = "Deletang et al., Neural Networks and the Chomsky Hierarchy"

@@ -3,15 +3,13 @@
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 from numba.core import event
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def kernel(function: Function, **options: Any) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """Compile a function on its first call. Where no cache can be written, each process compiles it anew."""
     compile_ = partial(njit, function, nogil=True, **options)
     try:

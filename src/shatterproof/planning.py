@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from math import ceil, floor, log, sqrt
 from numbers import Real
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from shatterproof import bounds
 from shatterproof.bounds.autoregressive import e2e_vc_bounds
@@ -15,8 +15,8 @@ from shatterproof.bounds.search import least_count
 from shatterproof.bounds.vc import GHOSTS_PER_EXAMPLE, hypergeometric_meets
 from shatterproof.errors import InputError
 
-Bound: TypeAlias = Callable[..., float]  # of the keywords `errors` and `n`
-Supervision: TypeAlias = Literal["traces", "answers"]
+type Bound = Callable[..., float]  # of the keywords `errors` and `n`
+type Supervision = Literal["traces", "answers"]
 
 _TEETH_CHECKED = 8  # below the one that bisection finds
 

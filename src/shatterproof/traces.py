@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, TypeAlias, overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shatterproof.errors import InputError
 
-Indices: TypeAlias = NDArray[np.int64]
-Mask: TypeAlias = NDArray[np.bool_]
-TextsLike: TypeAlias = Iterable[str] | NDArray[Any]
+type Indices = NDArray[np.int64]
+type Mask = NDArray[np.bool_]
+type TextsLike = Iterable[str] | NDArray[Any]
 
 _CODECS = {1: "latin-1", 4: "utf-32-le"}  # by bytes per token; both store the code point itself
 _BLOCK = 1 << 20  # tokens moved at once, which bounds the memory that index arrays take

@@ -58,7 +58,7 @@ def test_any_classifier_learns_to_count_down_and_stop(estimator):
 
 def test_chains_of_one_length_stop_there():
     prompts, chains = workload(6, 30, 200)
-    result = sp.certify(WindowLearner(LogisticRegression(C=1e6), 6), prompts, chains, seed=0)
+    result = sp.certify(WindowLearner(LogisticRegression(alpha=1e-6), 6), prompts, chains, seed=0)
     assert result.learned and result.certificate.error_at_most < 0.06
 
 

@@ -98,7 +98,7 @@ def test_a_learner_learns_nothing_of_the_other_rows():
 
 
 def test_compression_starts_from_one_row_with_a_learner_that_needs_two_classes():
-    result = sp.certify(LogisticRegression(C=100), X, Y, method="compression", seed=0)
+    result = sp.certify(LogisticRegression(alpha=0.01), X, Y, method="compression", seed=0)
     assert (len(result.wrong), result.certificate.winner.kernel_size < 30) == (0, True)
 
 

@@ -26,7 +26,7 @@ def saved(cli, write, fruit, tmp_path):
     return tmp_path / "fruit.model"
 
 
-@pytest.mark.parametrize("model", sorted(set(get_args(ModelName)) - {"blend"}))
+@pytest.mark.parametrize("model", sorted(set(get_args(ModelName.__value__)) - {"blend"}))
 def test_every_model_learns_a_mixed_table_and_predicts_as_certified(cli, write, fruit, tmp_path, model):
     rows, out = fruit(), tmp_path / "m"
     table = write(rows)

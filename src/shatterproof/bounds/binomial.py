@@ -7,7 +7,6 @@ delta / C(n, k), that no float can hold.
 
 from collections.abc import Callable
 from math import exp, expm1, lgamma, log, log1p, pi, sqrt
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 from shatterproof.bounds.checks import check_count, check_delta, rounded_up
 from shatterproof.bounds.search import decreasing_root
 
-Floats: TypeAlias = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 _NEGLIGIBLE = 1e-20  # of the sum so far; the terms after such a one do not change a float
 _LONGEST_BLOCK = 8000  # terms; a block stays in the processor's cache

@@ -10,6 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.special import betainccinv, betaincinv
 
 from shatterproof.bounds.binomial import Floats
 from shatterproof.bounds.checks import MARGIN, check_delta
@@ -65,14 +66,10 @@ def items_to_separate(*, wins: int, losses: int, n: int, delta: float = 0.05) ->
 
 def _rate_at_most(count: Floats, n: Floats, delta: float) -> Floats:
     """Return `holdout` for many counts at once."""
-    from scipy.special import betainccinv
-
     limit: Floats = betainccinv(count + 1, n - count, delta)
     return np.fmin(1, limit * (1 + MARGIN))  # NaN, at count = n, gives 1
 
 
 def _rate_at_least(count: Floats, n: Floats, delta: float) -> Floats:
-    from scipy.special import betaincinv
-
     limit: Floats = betaincinv(count, n - count + 1, delta)
     return np.fmax(0, limit * (1 - MARGIN))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from os.path import commonprefix
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -102,7 +102,9 @@ def certify_model(
         error.finished = generated  # type: ignore[attr-defined]
         error.add_note(f"{len(generated):,} chains are finished. To go on, pass finished=error.finished.")
         raise
-    departures = np.fromiter(map(first_difference, generated, traces.chains), np.int64, len(traces))
+    departures = np.fromiter(
+        map(first_difference, generated, traces.chains, strict=True), np.int64, len(traces)
+    )
     return ModelEvaluation(**vars(evaluation), generated=generated, first_mistakes=departures, copied=copied)
 
 
@@ -110,7 +112,9 @@ def first_difference(generated: object, reference: str) -> int:
     """Return how many characters agree before `generated` departs from `reference`, or -1 if it does not."""
     if not isinstance(generated, str):
         return 0
-    return -1 if generated == reference else len(commonprefix([generated, reference]))  # noqa: RUF071
+    if generated == reference:
+        return -1
+    return next(at for at, (ours, theirs) in enumerate(zip_longest(generated, reference)) if ours != theirs)
 
 
 def _overlap(prompts: Texts, trained_on: TextsLike) -> tuple[Mask, bool]:

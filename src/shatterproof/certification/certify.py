@@ -20,6 +20,7 @@ from shatterproof.learners.base import TraceLearner
 from shatterproof.learners.fresh import unfitted_copy
 from shatterproof.results import Candidate, Certificate
 from shatterproof.traces import Texts, Traces
+lazy from shatterproof.certification.rows import RowExamples
 
 _SMALL_KERNEL = 20  # groups; past this, a kernel that is also a quarter of the sample is no compression
 
@@ -78,8 +79,8 @@ def certify_examples(
 def certify_sample(learner: Any, sample: Sample, delta: float, method: Method) -> Certified:
     """Do as `certify` does, on a sample that is already shuffled."""
     check_certificate_delta(delta)
-    if method not in get_args(Method):
-        raise unknown_name("method", str(method), get_args(Method))
+    if method not in get_args(Method.__value__):
+        raise unknown_name("method", str(method), get_args(Method.__value__))
     learner = unfitted_copy(learner)
     sample.refuse_copies()
     rungs = climb(Rungs(learner, sample), method, float(delta))
@@ -137,8 +138,6 @@ def examples_for(learner: Any, inputs: Any, targets: Any, scoring: Scoring) -> E
         return TraceExamples(Traces.of(inputs, targets), scoring)
     if not scoring.whole_chains:
         raise InputError("answer_after and score are for chains of text, not for a classifier's labels.")
-    from shatterproof.certification.rows import RowExamples
-
     return RowExamples(inputs, targets)
 
 

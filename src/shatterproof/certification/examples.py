@@ -1,14 +1,14 @@
 """What the ladder needs from a kind of data. Traces and the rows of a table each implement this once."""
 
 from abc import ABC, abstractmethod
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shatterproof.traces import Indices, Mask
 
-Fingerprints: TypeAlias = NDArray[np.uint64]
+type Fingerprints = NDArray[np.uint64]
 
 
 class Examples(ABC):

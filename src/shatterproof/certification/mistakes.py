@@ -9,6 +9,7 @@ import numpy as np
 from shatterproof.certification.any_model import first_difference
 from shatterproof.certification.trace_examples import TraceExamples
 from shatterproof.traces import Indices, Traces
+lazy from shatterproof.learners.linear import diagnose
 
 _CONTEXT = 30  # characters
 _WORD_SO_FAR, _WORD = re.compile(r"\S{0,200}\Z"), re.compile(r"\S+|\s|")
@@ -36,7 +37,6 @@ class Conflict:
 
 def linear_conflict(model: Any, traces: Traces) -> Conflict | None:
     """Prove that no rule with this linear model's window fits all the traces, if that is so."""
-    from shatterproof.learners.linear import diagnose
 
     def place(trace: int, position: int) -> tuple[int, int]:
         return lines_of(traces, np.array([trace]))[0], int(position)

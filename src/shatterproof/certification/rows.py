@@ -70,7 +70,7 @@ class RowExamples(Examples):
     def rough_fingerprints(self) -> Fingerprints:
         return with_labels(hash_rows(self.X, self._columns, rough=True), self.y)
 
-    def as_read_by(self, model: Any, summary: dict[str, Any]) -> "RowExamples":
+    def as_read_by(self, model: Any, summary: dict[str, Any]) -> RowExamples:
         """Take the model's own columns in its own order, and write cells and labels as its own were."""
         if self._from_file:
             return self

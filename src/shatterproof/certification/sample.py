@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy import pandas as pd
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.certification.examples import Examples, Fingerprints
@@ -111,8 +112,6 @@ def refuse_copies(fingerprints: Fingerprints, unit: str) -> None:
 
 def number_groups(groups: ArrayLike, n: int) -> Indices:
     """Give each of `n` examples the number of its group, counted from 0."""
-    import pandas as pd
-
     labels = np.asarray(groups, dtype=None if hasattr(groups, "dtype") else object)
     if labels.shape != (n,):
         raise InputError(f"groups has the shape {labels.shape}; it needs one label for each of {n} examples.")

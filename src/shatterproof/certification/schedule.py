@@ -5,15 +5,14 @@ shares never sum to more than delta. ``docs/certificates.md`` proves that this i
 """
 
 from collections.abc import Callable
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal
 
 from shatterproof import bounds
 from shatterproof.certification.rungs import Rung, Rungs, declares_kernel
 from shatterproof.errors import ShatterproofError
 from shatterproof.progress import progress_bar
 
-Method: TypeAlias = Literal["auto", "holdout", "compression"]
-Result = TypeVar("Result")
+type Method = Literal["auto", "holdout", "compression"]
 
 SCHEDULE_VERSION = 1  # raise it whenever the same sample and seed would give other rungs or shares
 _EARLY_DIVISORS = (64, 32, 16, 8, 4)
@@ -67,7 +66,7 @@ class _Ladder:
         at_best = bounds.holdout(errors=0, n=self.n - m, delta=share)
         return all(at_best < rung.candidate.error_at_most for rung in self.completed)
 
-    def _attempt(self, step: Callable[..., Result], *arguments: float) -> Result | None:
+    def _attempt[Result](self, step: Callable[..., Result], *arguments: float) -> Result | None:
         """Return None where the learner refuses a prefix, as many do one with too few rows or labels."""
         try:
             return step(*arguments)

@@ -39,7 +39,7 @@ class Scope:
         ending = _shared(prompts, prompts.offsets[1:], range(-1, -1 - min(shortest, _FRAME), -1))[::-1]
         return cls(shortest, int(lengths.max()), longest_word, characters, opening, ending)
 
-    def excludes(self, other: "Scope") -> list[str]:
+    def excludes(self, other: Scope) -> list[str]:
         """Say in what ways the prompts of `other` go beyond these limits."""
         ways = []
         if other.longest_word > self.longest_word:

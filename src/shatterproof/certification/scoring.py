@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import signature
-from typing import TypeAlias
 
 from shatterproof.errors import InputError
 from shatterproof.traces import Traces
 
-Score: TypeAlias = Callable[[str, str, str], object]  # (prompt, generated, reference) -> True if right
+type Score = Callable[[str, str, str], object]  # (prompt, generated, reference) -> True if right
 
 
 def final_answer(text: str, marker: str) -> str | None:

@@ -56,7 +56,7 @@ class TraceExamples(Examples):
                 wrong[batch] = model.wrong(part.prompts, part.chains)
             else:
                 generated = self.generated(model, indices[batch])
-                marks = map(self.scoring.is_right, part.prompts, generated, part.chains)
+                marks = map(self.scoring.is_right, part.prompts, generated, part.chains, strict=True)
                 wrong[batch] = [not right for right in marks]
         return wrong
 

@@ -6,9 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+lazy from pandas import factorize
 
 from shatterproof.classes.sparse import SparseColumns
 from shatterproof.errors import InputError
+lazy from shatterproof.classes.graphs import closed_neighbourhoods
 
 MAX_CELLS = 1 << 29  # of a class that is listed in full; a sparse class may be far larger
 
@@ -88,8 +90,6 @@ class FiniteClass:
         >>> FiniteClass.from_graph([("a", "b"), ("b", "c")]).matrix.tolist()
         [[1, 1, 0], [1, 1, 1], [0, 1, 1]]
         """
-        from shatterproof.classes.graphs import closed_neighbourhoods
-
         adjacency, vertices = closed_neighbourhoods(edges)
         return cls(adjacency, points=vertices)
 
@@ -133,7 +133,7 @@ class FiniteClass:
         dense: NDArray[Any] = self.sparse.to_scipy()[:, chosen].toarray(order="C")
         return dense
 
-    def dual(self) -> "FiniteClass":
+    def dual(self) -> FiniteClass:
         """Return the class with hypotheses and points exchanged. Its points are row numbers, or vertices."""
         if self.sparse is not None and self.sparse.symmetric:
             return self
@@ -186,8 +186,6 @@ def _encode(array: NDArray[Any]) -> tuple[NDArray[np.unsignedinteger[Any]], tupl
         highest = array == array.max()
         if not highest.all() and (highest | (array == array.min())).all():
             return _read_only(highest.astype(np.uint8, order="C")), _plain([array.min(), array.max()])
-    from pandas import factorize
-
     codes, found = factorize(array.ravel(), sort=True)
     if codes.min() < 0:
         row, column = divmod(int(codes.argmin()), array.shape[1])

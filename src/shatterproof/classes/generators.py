@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +20,8 @@ from shatterproof.classes.finite import MAX_CELLS, FiniteClass
 from shatterproof.errors import InputError
 from shatterproof.progress import progress_bar
 
-Generator: TypeAlias = Callable[[str], Any]  # returns a character, or a digit as an int or a bool
-Codes: TypeAlias = NDArray[np.uint8]  # tokens, as positions in an alphabet
+type Generator = Callable[[str], Any]  # returns a character, or a digit as an int or a bool
+type Codes = NDArray[np.uint8]  # tokens, as positions in an alphabet
 
 BITS = "01"
 MAX_TABLE = 1 << 25  # generators times prompts
@@ -165,7 +165,7 @@ class GeneratorClass(ABC):
             raise InputError(f"the token {token!r} is not in this class's alphabet, {self.alphabet!r:.60}.")
         return code
 
-    def __getitem__(self, row: int) -> "Member":
+    def __getitem__(self, row: int) -> Member:
         return Member(self, range(len(self))[row])
 
     def __repr__(self) -> str:

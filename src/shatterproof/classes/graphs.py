@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from pandas import factorize
 
 from shatterproof.classes.sparse import SparseColumns, check_sparse_size
 from shatterproof.compiling import kernel
@@ -69,8 +70,6 @@ def _as_numbers(ends: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[Any] | N
         numbers = ends.astype(np.int64, copy=False)
         if numbers.view(np.uint64).max() < 2 * len(ends):
             return numbers, None
-    from pandas import factorize
-
     numbers, names = factorize(ends, sort=True)
     if numbers.min() < 0:
         raise InputError(f"edge {numbers.argmin() // 2} has a missing vertex.")

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from shatterproof.errors import InputError, unknown_name
-
-if TYPE_CHECKING:
-    from shatterproof.classes.finite import FiniteClass
-    from shatterproof.classes.generators import GeneratorClass
+lazy from shatterproof.classes import automata, constructions, finite, rates, standard, turing
+lazy from shatterproof.classes.finite import FiniteClass
+lazy from shatterproof.classes.generators import GeneratorClass
+lazy from shatterproof.classes.rates import diagonal_rate, rate_values
 
 
 class ClassName(NamedTuple):
@@ -59,8 +59,6 @@ def named_class(spec: str) -> FiniteClass:
 
 def class_and_generators(spec: str, steps: int | None = None) -> tuple[FiniteClass, GeneratorClass | None]:
     """Return a class by name, and its generators if it has any. `steps` is as for `named_generators`."""
-    from shatterproof.classes import finite, standard
-
     name, arguments = _split(spec)
     if steps is None and not CLASS_NAMES[name].has_generators:
         return getattr(standard, name)(*_numbers(name, arguments, most=1)), None
@@ -75,8 +73,6 @@ def named_generators(spec: str, steps: int | None = None) -> GeneratorClass:
     `set`, `rate` and `diagonal` stand for infinite classes. Unless the name says where to cut them, they
     are cut so that D(T) is right for every T up to `steps`.
     """
-    from shatterproof.classes import automata, constructions, rates, turing
-
     name, arguments = _split(spec)
     if not CLASS_NAMES[name].has_generators:
         choices = ", ".join(name for name, entry in CLASS_NAMES.items() if entry.has_generators)
@@ -99,8 +95,6 @@ def named_generators(spec: str, steps: int | None = None) -> GeneratorClass:
 
 
 def _rate_values(name: str, arguments: list[str], steps: int | None) -> list[int]:
-    from shatterproof.classes.rates import diagonal_rate, rate_values
-
     rate: Any
     if name == "diagonal":
         rate = diagonal_rate(lambda d, t: d * t**0.5, _DIAGONAL_LEVELS)

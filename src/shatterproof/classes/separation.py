@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from shatterproof.classes.automata import code_word
 from shatterproof.classes.rates import rate_to_set, rate_values
 from shatterproof.errors import InputError, unknown_name
 
-Supervision: TypeAlias = Literal["traces", "answers"]
+type Supervision = Literal["traces", "answers"]
 
 
 class Separation:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.sparse import csc_array
 
 from shatterproof.errors import InputError
 
@@ -45,8 +46,6 @@ class SparseColumns:
 
     def to_scipy(self) -> Any:
         """Return the same matrix as a SciPy array."""
-        from scipy.sparse import csc_array
-
         ones = np.ones(len(self.rows), np.uint8)
         return csc_array((ones, self.rows.astype(np.int32), self.starts.astype(np.int32)), shape=self.shape)
 
@@ -62,6 +61,6 @@ class SparseColumns:
             return self.starts
         return np.append(0, np.bincount(self.rows, minlength=self.height)).cumsum(dtype=np.uint32)
 
-    def transposed(self) -> "SparseColumns":
+    def transposed(self) -> SparseColumns:
         """Return the matrix with rows and columns exchanged."""
         return self.from_scipy(self.to_scipy().T)

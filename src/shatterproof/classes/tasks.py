@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 from operator import xor
 from random import Random
-from typing import TypeAlias
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.errors import InputError, unknown_name
@@ -17,7 +16,7 @@ MAX_TOKENS = 1 << 30  # in one sample
 MAX_SIZE = 4096
 _SYMBOLS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
-Trace: TypeAlias = tuple[str, str]
+type Trace = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)

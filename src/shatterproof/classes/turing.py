@@ -6,7 +6,6 @@ and the head's move, -1, 0 or 1. Each is packed into one character, so that trac
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +16,8 @@ from shatterproof.classes.finite import FiniteClass
 from shatterproof.classes.generators import BITS, Codes, GeneratorClass, check_table
 from shatterproof.errors import InputError
 
-Step: TypeAlias = tuple[int, int | None, int]
-Situation: TypeAlias = tuple[int, int | None]  # the state, and the symbol under the head
+type Step = tuple[int, int | None, int]
+type Situation = tuple[int, int | None]  # the state, and the symbol under the head
 
 MAX_STATES = 4096
 _FIRST_CHARACTER = 0x100

@@ -30,6 +30,19 @@ from shatterproof.cli.table_options import (
 )
 from shatterproof.cli.trace_options import AnswerAfter
 from shatterproof.errors import InputError, about_file
+lazy from shatterproof.bounds.checks import check_certificate_delta
+lazy from shatterproof.certification.certify import certify_sample
+lazy from shatterproof.certification.sample import Sample, choose_seed
+lazy from shatterproof.certification.slices import weakest
+lazy from shatterproof.io.files import check_outputs
+lazy from shatterproof.io.findings import log_findings, model_findings
+lazy from shatterproof.io.logs import certify_log
+lazy from shatterproof.io.models import save
+lazy from shatterproof.io.table_source import TableSource
+lazy from shatterproof.io.tables import read_table
+lazy from shatterproof.learners.tables.classifier import TableClassifier
+lazy from shatterproof.learners.tables.models import model_name
+lazy from shatterproof.report import tables as say
 
 
 def certify(
@@ -93,15 +106,6 @@ def certify(
     method
         Which kind of bound gets delta.
     """
-    from shatterproof.bounds.checks import check_certificate_delta
-    from shatterproof.certification.sample import choose_seed
-    from shatterproof.certification.slices import weakest
-    from shatterproof.io.files import check_outputs
-    from shatterproof.io.findings import log_findings, model_findings
-    from shatterproof.io.logs import certify_log
-    from shatterproof.io.tables import read_table
-    from shatterproof.report import tables as say
-
     check_certificate_delta(delta)
     check_requirement(require)
     check_outputs([out, report], [table])
@@ -137,13 +141,6 @@ def certify(
     elif by is not None and method == "compression":
         raise InputError("--by needs rows that were held out, and --method compression has none.")
     else:
-        from shatterproof.certification.certify import certify_sample
-        from shatterproof.certification.sample import Sample
-        from shatterproof.io.models import save
-        from shatterproof.io.table_source import TableSource
-        from shatterproof.learners.tables.classifier import TableClassifier
-        from shatterproof.learners.tables.models import model_name
-
         name, seed = model_name(model or "auto"), choose_seed(seed)
         data = TableSource(
             target=target,

@@ -3,6 +3,9 @@
 from shatterproof.cli.common import AsJson, Delta, Encoding, File, print_json, print_text
 from shatterproof.cli.table_options import Columns, Group, Ids, KeepNa, NoHeader, Separator, Sheet, Where
 from shatterproof.cli.trace_options import AnswerAfter
+lazy from shatterproof.io.paired_logs import compare_logs
+lazy from shatterproof.io.tables import read_table
+lazy from shatterproof.report.comparisons import comparison_text
 
 
 def compare(
@@ -43,10 +46,6 @@ def compare(
     by
         Also compare on each value of this column, all at once.
     """
-    from shatterproof.io.paired_logs import compare_logs
-    from shatterproof.io.tables import read_table
-    from shatterproof.report.comparisons import comparison_text
-
     result = compare_logs(
         (
             read_table(path, header=not no_header, encoding=encoding, separator=sep, sheet=sheet)

@@ -11,6 +11,15 @@ from shatterproof.classes.named import CLASS_HELP, class_and_generators
 from shatterproof.cli.common import AsJson, Encoding, File, print_json, print_text
 from shatterproof.cli.table_options import Sheet
 from shatterproof.errors import InputError
+lazy from shatterproof.dimensions.autoregressive import increasing_steps
+lazy from shatterproof.dimensions.registry import DEFAULT_TIME_LIMIT
+lazy from shatterproof.dimensions.search import check_time_limit
+lazy from shatterproof.dimensions.survey import BOUNDING, dimension_names, survey
+lazy from shatterproof.io.graphs import read_graph
+lazy from shatterproof.io.matrices import read_matrix
+lazy from shatterproof.report.dimensions import survey_text
+lazy from shatterproof.report.growth_plot import growth_figure
+lazy from shatterproof.report.plots import check_figure_path, save_figure
 
 Header = Annotated[
     bool | None,
@@ -54,12 +63,6 @@ def dims(
     plot
         Draw D(T) beside its upper bounds, in a .png, .pdf or .svg file.
     """
-    from shatterproof.dimensions.autoregressive import increasing_steps
-    from shatterproof.dimensions.registry import DEFAULT_TIME_LIMIT
-    from shatterproof.dimensions.search import check_time_limit
-    from shatterproof.dimensions.survey import BOUNDING, dimension_names, survey
-    from shatterproof.report.dimensions import survey_text
-
     if [matrix, graph, class_name].count(None) != 2:
         raise InputError("give one class: a MATRIX file, --graph EDGES, or a name such as --class linear:3.")
     if steps is not None and class_name is None:
@@ -74,12 +77,8 @@ def dims(
     if class_name is not None:
         hypotheses, generators = class_and_generators(class_name, max(counts, default=None))
     elif graph is not None:
-        from shatterproof.io.graphs import read_graph
-
         hypotheses = read_graph(graph, header=header, encoding=encoding, sheet=sheet)
     elif matrix is not None:
-        from shatterproof.io.matrices import read_matrix
-
         hypotheses = read_matrix(matrix, header=header, encoding=encoding, sheet=sheet)
     if plot is not None and names:
         names = dimension_names(
@@ -89,9 +88,6 @@ def dims(
     limit = seconds if math.isfinite(seconds) else None
     result = survey(hypotheses, generators, only=names, steps=counts, time_limit=limit)
     if plot is not None:
-        from shatterproof.report.growth_plot import growth_figure
-        from shatterproof.report.plots import save_figure
-
         save_figure(growth_figure(result, str(class_name)), plot)
     if as_json:
         print_json(result.as_dict())
@@ -106,8 +102,6 @@ def _range(text: str) -> range:
 
 
 def _check_plot(path: str, counts: list[int]) -> None:
-    from shatterproof.report.plots import check_figure_path
-
     if not counts:
         raise InputError("--plot draws D(T), so it needs --steps, such as --steps 1..16.")
     check_figure_path(path)

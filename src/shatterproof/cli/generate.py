@@ -7,6 +7,14 @@ from cyclopts import Parameter, validators
 from shatterproof.cli.common import AsJson, Encoding, File, print_json, print_text, warn
 from shatterproof.cli.trace_options import PromptField, Sep, Skip
 from shatterproof.errors import InputError, about_file
+lazy from shatterproof.certification.scope import Scope
+lazy from shatterproof.io.files import display_name
+lazy from shatterproof.io.models import load
+lazy from shatterproof.io.prompts import framed, read_prompts
+lazy from shatterproof.io.trace_source import TraceSource, scope_of
+lazy from shatterproof.io.traces import Reading
+lazy from shatterproof.report.traces import chains_text, uncovered_text
+lazy from shatterproof.traces import Texts
 
 
 def generate(
@@ -34,15 +42,6 @@ def generate(
     steps
         Stop after this many tokens. A linear model has no end mark, so it generates exactly this many.
     """
-    from shatterproof.certification.scope import Scope
-    from shatterproof.io.files import display_name
-    from shatterproof.io.models import load
-    from shatterproof.io.prompts import framed, read_prompts
-    from shatterproof.io.trace_source import TraceSource, scope_of
-    from shatterproof.io.traces import Reading
-    from shatterproof.report.traces import chains_text, uncovered_text
-    from shatterproof.traces import Texts
-
     if not prompt and prompts is None:
         raise InputError("give a prompt to continue, or a file of them with --prompts.")
     saved = load(model)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from typing import Annotated, Literal
+lazy from fractions import Fraction
 
 from cyclopts import Parameter
 
@@ -11,6 +12,13 @@ from shatterproof.cli.common import AsJson, Encoding, File, print_json, print_te
 from shatterproof.cli.dims import Header
 from shatterproof.cli.table_options import Sheet
 from shatterproof.errors import InputError
+lazy from shatterproof import information
+lazy from shatterproof.bounds.checks import check_count, check_delta
+lazy from shatterproof.classes.named import named_class
+lazy from shatterproof.information.measures import MAX_EXAMPLES
+lazy from shatterproof.io.matrices import read_matrix
+lazy from shatterproof.report import information_plots, plots
+lazy from shatterproof.report.information import curve_text, measures_json, measures_text
 
 _MAX_SIZES = 200
 
@@ -66,21 +74,11 @@ def info(
     plot
         Draw the measures and bounds against the examples, in a .png, .pdf or .svg file.
     """
-    from shatterproof import information
-    from shatterproof.bounds.checks import check_count, check_delta
-    from shatterproof.classes.named import named_class
-    from shatterproof.information.measures import MAX_EXAMPLES
-    from shatterproof.report.information import curve_text, measures_json, measures_text
-
     sizes = [check_count("--examples", n, least=1, most=MAX_EXAMPLES) for n in _sizes(examples)]
     check_delta(delta)
     if plot is not None:
-        from shatterproof.report import information_plots, plots
-
         plots.check_figure_path(plot, matrix)
     if matrix is not None and named is None:
-        from shatterproof.io.matrices import read_matrix
-
         hypotheses = read_matrix(matrix, header=header, encoding=encoding, sheet=sheet)
         hypotheses.require_binary("info")  # a stray cell would otherwise pass for a third label
     elif matrix is None and named is not None:
@@ -133,11 +131,9 @@ def _sizes(text: str) -> list[int]:
 
 
 def _chances(text: str) -> list[float]:
-    from fractions import Fraction
-
     try:
         return [float(Fraction(part) if "/" in part else part) for part in text.split(",")]
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         raise InputError(
             f"--chances {text!r:.60} must be numbers between commas, as 0.5,0.25,0.25."
         ) from None

@@ -16,6 +16,18 @@ from shatterproof.cli.common import (
 )
 from shatterproof.cli.trace_options import AnswerAfter, ChainField, PromptField, Sep, Show, Skip, shown
 from shatterproof.errors import InputError, about_file
+lazy from shatterproof.bounds.checks import check_certificate_delta
+lazy from shatterproof.certification.certify import certify_examples
+lazy from shatterproof.certification.mistakes import find_mistakes, linear_conflict, lines_of
+lazy from shatterproof.certification.sample import choose_seed
+lazy from shatterproof.certification.scoring import Scoring
+lazy from shatterproof.certification.trace_examples import TraceExamples
+lazy from shatterproof.io.files import check_outputs, display_name
+lazy from shatterproof.io.models import save
+lazy from shatterproof.io.trace_source import TraceSource
+lazy from shatterproof.io.traces import Reading
+lazy from shatterproof.learners.choices import check_traces, named_learner
+lazy from shatterproof.report import traces as words
 
 
 def learn(
@@ -66,19 +78,6 @@ def learn(
     method
         Which kind of bound gets delta.
     """
-    from shatterproof.bounds.checks import check_certificate_delta
-    from shatterproof.certification.certify import certify_examples
-    from shatterproof.certification.mistakes import find_mistakes, linear_conflict, lines_of
-    from shatterproof.certification.sample import choose_seed
-    from shatterproof.certification.scoring import Scoring
-    from shatterproof.certification.trace_examples import TraceExamples
-    from shatterproof.io.files import check_outputs, display_name
-    from shatterproof.io.models import save
-    from shatterproof.io.trace_source import TraceSource
-    from shatterproof.io.traces import Reading
-    from shatterproof.learners.choices import check_traces, named_learner
-    from shatterproof.report import traces as words
-
     check_certificate_delta(delta)
     check_requirement(require)
     check_outputs([out, report], [traces])

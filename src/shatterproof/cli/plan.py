@@ -1,6 +1,8 @@
 """``shatterproof plan``."""
 
 from shatterproof.cli.common import AsJson, Delta, print_json, print_text
+lazy from shatterproof import planning
+lazy from shatterproof.report.plans import plan_text
 
 
 def plan(
@@ -37,9 +39,6 @@ def plan(
     agnostic
         Make --epsilon the excess over the best error in the class, whatever that error is.
     """
-    from shatterproof import planning
-    from shatterproof.report.plans import plan_text
-
     result = planning.plan(
         epsilon=epsilon,
         delta=delta,

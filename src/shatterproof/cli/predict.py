@@ -4,6 +4,10 @@ import sys
 
 from shatterproof.cli.common import AsJson, File, print_json, print_text, warn
 from shatterproof.cli.table_options import Columns, DecimalMark, Separator, Sheet
+lazy from shatterproof.errors import about_file
+lazy from shatterproof.io.files import atomic_write, check_outputs, display_name
+lazy from shatterproof.io.models import load
+lazy from shatterproof.io.predictions import as_csv, predict_table
 
 
 def predict(
@@ -39,11 +43,6 @@ def predict(
     encoding
         The encoding of a text file that has no byte-order mark.
     """
-    from shatterproof.errors import about_file
-    from shatterproof.io.files import atomic_write, check_outputs, display_name
-    from shatterproof.io.models import load
-    from shatterproof.io.predictions import as_csv, predict_table
-
     check_outputs([out], [model, table])
     options = {"separator": sep, "sheet": sheet, "decimal": decimal, "encoding": encoding}
     with about_file(display_name(model)):

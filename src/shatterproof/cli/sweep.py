@@ -1,6 +1,7 @@
 """``shatterproof sweep``."""
 
 from shatterproof.cli.common import AsJson, File, print_json, print_text, warn
+lazy from shatterproof.experiments.sweep import sweep as run_sweep
 
 
 def sweep(
@@ -26,8 +27,6 @@ def sweep(
     jobs
         The number of processes on this machine. The default is one for each core.
     """
-    from shatterproof.experiments.sweep import sweep as run_sweep
-
     result = run_sweep(config, out, scheduler=scheduler, jobs=jobs)
     if as_json:
         print_json(result.as_dict())

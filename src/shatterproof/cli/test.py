@@ -6,6 +6,11 @@ from shatterproof.cli.common import AsJson, Delta, File, Require, check_requirem
 from shatterproof.cli.table_options import By, DecimalMark, Group, Mismatches, Sheet, Where
 from shatterproof.cli.trace_options import AnswerAfter, ChainField, PromptField, Sep, Show
 from shatterproof.errors import InputError
+lazy from shatterproof.bounds.checks import check_certificate_delta
+lazy from shatterproof.cli.table_test import run_table_test
+lazy from shatterproof.cli.trace_test import run_trace_test
+lazy from shatterproof.io.models import load
+lazy from shatterproof.io.trace_source import is_of_traces
 
 
 def test(
@@ -45,11 +50,6 @@ def test(
     skip
         The number of lines above the first record, such as a title.
     """
-    from shatterproof.bounds.checks import check_certificate_delta
-    from shatterproof.cli.trace_test import run_trace_test
-    from shatterproof.io.models import load
-    from shatterproof.io.trace_source import is_of_traces
-
     check_certificate_delta(delta)
     check_requirement(require)
     saved = load(model)
@@ -64,6 +64,4 @@ def test(
             raise InputError(f"--{name.replace('_', '-')} does not apply: the model was learned from {kind}.")
     if is_of_traces(saved):
         return run_trace_test(saved, data, sep=sep, **shared, **for_traces)
-    from shatterproof.cli.table_test import run_table_test
-
     return run_table_test(saved, data, separator=sep, **shared, **for_tables)

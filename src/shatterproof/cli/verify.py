@@ -2,6 +2,13 @@
 
 from shatterproof.cli.common import ANSWER_IS_NO, DONE, AsJson, File, print_json, print_text
 from shatterproof.errors import InputError, about_file
+lazy from shatterproof.certification.examples import Examples
+lazy from shatterproof.certification.verify import verify_examples
+lazy from shatterproof.io.files import display_name
+lazy from shatterproof.io.models import load
+lazy from shatterproof.io.table_source import TableSource
+lazy from shatterproof.io.trace_source import is_of_traces, saved_traces
+lazy from shatterproof.report.certificates import verification_text
 
 
 def verify(model: File, data: File | None = None, /, *, as_json: AsJson = False) -> int:
@@ -14,13 +21,6 @@ def verify(model: File, data: File | None = None, /, *, as_json: AsJson = False)
     data
         The file that it was certified on, in any order. A model of a built-in task needs none.
     """
-    from shatterproof.certification.examples import Examples
-    from shatterproof.certification.verify import verify_examples
-    from shatterproof.io.files import display_name
-    from shatterproof.io.models import load
-    from shatterproof.io.trace_source import is_of_traces, saved_traces
-    from shatterproof.report.certificates import verification_text
-
     saved = load(model)
     examples: Examples
     with about_file(display_name(model if data is None else data)):
@@ -29,8 +29,6 @@ def verify(model: File, data: File | None = None, /, *, as_json: AsJson = False)
         elif data is None:
             raise InputError("name the table that the model was certified on.")
         else:
-            from shatterproof.io.table_source import TableSource
-
             examples, groups, _ = TableSource.saved_in(saved).examples(data)
     with about_file(display_name(model)):
         verification = verify_examples(saved, examples, groups=groups)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from shatterproof.classes.generators import Generator, GeneratorClass
 from shatterproof.compression.pairs import Pair
@@ -10,7 +9,7 @@ from shatterproof.errors import InputError
 
 # Given distinct pairs in increasing order, returns a generator that fits them, or None if its class has
 # none. Equal pairs must give equal generators. An attribute `window` limits what it is shown of each text.
-ERM: TypeAlias = Callable[[Sequence[Pair]], Generator | None]
+type ERM = Callable[[Sequence[Pair]], Generator | None]
 
 
 def as_erm(source: ERM | GeneratorClass) -> ERM:

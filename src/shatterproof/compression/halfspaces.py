@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.optimize import LinearConstraint, milp
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.classes.generators import BITS
@@ -15,6 +16,7 @@ from shatterproof.compression.lifting import BaseScheme
 from shatterproof.compression.pairs import Pair
 from shatterproof.errors import InputError, ShatterproofError
 from shatterproof.traces import Texts
+lazy from shatterproof.compression.margin import Optimum, Undecided, minimum_norm
 
 MAX_WINDOW = 1024
 
@@ -96,8 +98,6 @@ class LinearProgram:
         self.window = check_count("window", window, least=1, most=MAX_WINDOW)
 
     def __call__(self, pairs: Sequence[Pair]) -> Halfspace | None:
-        from scipy.optimize import LinearConstraint, milp
-
         rows = _signed_rows(pairs, self.window)
         found = milp(
             np.zeros(self.window + 1), bounds=(-np.inf, np.inf), constraints=LinearConstraint(rows, 1)
@@ -113,8 +113,6 @@ class LinearProgram:
 
 def _least_norm(rows: NDArray[np.int8]) -> Any:
     """Return the separator of least norm, or None if there is no separator."""
-    from shatterproof.compression.margin import Optimum, Undecided, minimum_norm
-
     outcome = minimum_norm(rows)
     if isinstance(outcome, Undecided):
         raise ShatterproofError("the margin is too small to settle exactly within the solver's budget.")

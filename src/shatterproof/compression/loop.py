@@ -8,20 +8,17 @@ which is the *preference* that the bound of Campi and Garatti needs.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from shatterproof.progress import progress_bar
 from shatterproof.traces import Indices, Mask
 
-Model = TypeVar("Model")
-
 _FIRST_SCAN = 256  # groups; each further scan of a round is four times as long
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Compressed(Generic[Model]):
+class Compressed[Model]:
     """The last model of the loop, and the groups that account for it."""
 
     model: Model
@@ -39,7 +36,7 @@ def gentle_growth(kernel_size: int) -> int:
     return max(1, kernel_size // 4)
 
 
-def compress(
+def compress[Model](
     n: int,
     fit: Callable[[Indices], Model],
     wrong: Callable[[Model, Indices], Mask],
@@ -84,7 +81,9 @@ def compress(
                 return Compressed(model=model, kernel=kernel, still_wrong=picked)
 
 
-def _first_wrong(model: Model, wrong: Callable[[Model, Indices], Mask], ranks: Indices, most: int) -> Indices:
+def _first_wrong[Model](
+    model: Model, wrong: Callable[[Model, Indices], Mask], ranks: Indices, most: int
+) -> Indices:
     """Return the first `most` of `ranks` that are wrong, scanning no further than it takes."""
     found = ranks[:0]
     start, step = 0, max(_FIRST_SCAN, most)

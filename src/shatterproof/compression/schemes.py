@@ -13,6 +13,7 @@ from shatterproof.compression.lifting import BaseScheme, kernel_of
 from shatterproof.compression.pairs import Pair
 from shatterproof.errors import InputError
 from shatterproof.traces import Indices
+lazy from shatterproof.dimensions.littlestone import littlestone_dimension
 
 
 class LittlestoneScheme(BaseScheme):
@@ -41,8 +42,6 @@ class LittlestoneScheme(BaseScheme):
         return len(rows) if self._table is None else self._littlestone(rows.tobytes())
 
     def _find_littlestone(self, rows: bytes) -> int:
-        from shatterproof.dimensions.littlestone import littlestone_dimension
-
         assert self._table is not None
         found = littlestone_dimension(FiniteClass(self._table[np.frombuffer(rows, np.int64)]))
         if found.stopped == "interrupt":  # a lower bound in place of the size would void the certificate

@@ -1,9 +1,9 @@
 """What a search for a dimension returns."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
-Stop: TypeAlias = Literal["time limit", "interrupt", "size limit"]
+type Stop = Literal["time limit", "interrupt", "size limit"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

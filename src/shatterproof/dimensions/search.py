@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from numbers import Real
 from types import TracebackType
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from shatterproof.dimensions.result import Dimension, Stop
 from shatterproof.errors import InputError
 from shatterproof.progress import progress_bar
 
-Task: TypeAlias = Callable[[NDArray[np.int64]], int]  # takes its fuel; returns FAILED, FOUND or STOPPED
+type Task = Callable[[NDArray[np.int64]], int]  # takes its fuel; returns FAILED, FOUND or STOPPED
 
 _BRIEF_WORK = 1_000_000  # about a millisecond, below which a thread costs more than it saves
 _TICK = 0.1  # seconds

@@ -37,7 +37,7 @@ class ClusterEngine(Engine):
         self._placed: dict[Batch, str | None] = {}
         try:
             get_address_host_port(address)
-        except (ValueError, NotImplementedError):
+        except ValueError, NotImplementedError:
             raise InputError(
                 f"the scheduler {address!r} must be HOST:PORT, as in tcp://10.0.0.5:8786."
             ) from None

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf, sqrt
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.special import stdtrit
 
-Errors: TypeAlias = NDArray[np.float64]  # one for each seed, and NaN where the cell failed
-Points: TypeAlias = Mapping[int, Errors]  # by the number of examples
+type Errors = NDArray[np.float64]  # one for each seed, and NaN where the cell failed
+type Points = Mapping[int, Errors]  # by the number of examples
 
 CONFIDENCE = 0.95
 RESOLUTION = 0.02  # the search stops when it knows a sample size to within this share
@@ -59,8 +59,6 @@ def sizes_to_try(points: Points, target: float) -> set[int]:
 
 def _crossings(points: Points, target: float) -> list[tuple[int, int | None]]:
     """For the mean, then each end of its interval: the sizes before and at its first fall to `target`."""
-    from scipy.special import stdtrit
-
     sizes = sorted(points)
     errors = np.nan_to_num([points[size] for size in sizes], nan=1.0)
     seeds, mean = errors.shape[1], errors.mean(axis=1)

@@ -12,16 +12,16 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from itertools import islice
 from math import ceil
-from typing import Any, TypeAlias
+from typing import Any
 
 from shatterproof.errors import ShatterproofError
 
 BATCH_SECONDS = 0.1
 _MAX_BATCH = 512
 
-Work: TypeAlias = Callable[[Any], Any]  # it holds the data that all items share, and is sent out once
-Done: TypeAlias = tuple[list[Any], float]
-Batch: TypeAlias = Future[Done]
+type Work = Callable[[Any], Any]  # it holds the data that all items share, and is sent out once
+type Done = tuple[list[Any], float]
+type Batch = Future[Done]
 
 
 @dataclass(frozen=True, slots=True)

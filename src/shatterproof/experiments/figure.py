@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,15 +10,13 @@ from matplotlib.ticker import FuncFormatter
 
 from shatterproof.experiments.cells import Curve
 from shatterproof.report.plots import GREY, add_legend, new_figure, series_style
-
-if TYPE_CHECKING:
-    from shatterproof.experiments.result import Sweep
+lazy from shatterproof.experiments.result import Sweep
 
 BAND = (0.1, 0.9)  # quantiles over seeds
 _MOST_MARKERS = 30
 
 
-def curves_figure(sweep: "Sweep") -> Figure:
+def curves_figure(sweep: Sweep) -> Figure:
     """Draw all curves on one panel or, over several chain lengths, a panel for each learner."""
     methods: dict[str, list[Curve]] = {}
     for curve in sweep.scores:
@@ -39,12 +36,12 @@ def curves_figure(sweep: "Sweep") -> Figure:
     return figure
 
 
-def _method(sweep: "Sweep", curve: Curve) -> str:
+def _method(sweep: Sweep, curve: Curve) -> str:
     learner = textwrap.fill(curve.learner, 32, max_lines=2)
     return f"{learner}, from {curve.supervision}" if "answers" in sweep.config.supervision else learner
 
 
-def _draw_curves(axes: Axes, sweep: "Sweep", curves: Iterable[tuple[str, Curve]]) -> None:
+def _draw_curves(axes: Axes, sweep: Sweep, curves: Iterable[tuple[str, Curve]]) -> None:
     examples = sweep.config.examples
     for index, (label, curve) in enumerate(curves):
         style = series_style(index)
@@ -76,7 +73,7 @@ def _count_scale(axes: Axes, counts: Sequence[int]) -> None:
         axes.set_xticks([], minor=True)
 
 
-def _error_scale(axes: Axes, sweep: "Sweep") -> None:
+def _error_scale(axes: Axes, sweep: Sweep) -> None:
     """Give every panel one scale, logarithmic down to the target if that is too small to see otherwise."""
     top = max(np.nanmax(sweep.errors(curve), initial=0.01) for curve in sweep.scores)
     target = sweep.config.target_error
@@ -86,7 +83,7 @@ def _error_scale(axes: Axes, sweep: "Sweep") -> None:
     axes.set_ylim(0, 1.03 * max(top, target or 0))
 
 
-def _draw_least(axes: Axes, sweep: "Sweep", methods: dict[str, list[Curve]]) -> None:
+def _draw_least(axes: Axes, sweep: Sweep, methods: dict[str, list[Curve]]) -> None:
     steps, largest = [steps or 0 for steps in sweep.config.steps], sweep.config.examples[-1]
     for index, (name, curves) in enumerate(methods.items()):
         found, style = [sweep.least[curve] for curve in curves], series_style(index)

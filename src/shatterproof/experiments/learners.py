@@ -13,6 +13,11 @@ from shatterproof.errors import InputError, unknown_name
 from shatterproof.experiments.bit_tasks import COPIES
 from shatterproof.learners.choices import LEARNERS, named_learner
 from shatterproof.learners.fresh import unfitted_copy
+lazy from shatterproof.compression.halfspaces import LinearProgram
+lazy from shatterproof.compression.schemes import ChainScheme, ProductScheme
+lazy from shatterproof.learners.lifted import LiftedLearner
+lazy from shatterproof.learners.rivals import AnswerMemoriser, ConsistentLearner
+lazy from shatterproof.learners.token_vote import MajorityVoteLearner
 
 NAMES = (*LEARNERS, "vote", "consistent", "chain")
 _ENTRY_KEYS = ("name", "window", "tokens", "label", "learner", "from_answers")
@@ -39,7 +44,7 @@ def learner_digest(learner: Any) -> str:
         source = inspect.getsource(type(learner))
     try:
         return str(joblib.hash([learner, getattr(learner, "fit_version", 0), source]))
-    except (pickle.PicklingError, AttributeError, TypeError):
+    except pickle.PicklingError, AttributeError, TypeError:
         raise InputError(
             f"{type(learner).__name__} cannot be pickled. Define it, and any function among its settings, "
             "at the top level of a module or notebook."
@@ -93,16 +98,8 @@ def _named(name: str, window: int | None, tokens: str) -> list[Any]:
 
 
 def _best_for_separation() -> list[Any]:
-    from shatterproof.compression.schemes import ChainScheme, ProductScheme
-    from shatterproof.learners.lifted import LiftedLearner
-    from shatterproof.learners.rivals import AnswerMemoriser
-
     return [LiftedLearner(ProductScheme((ChainScheme(),) * COPIES)), AnswerMemoriser()]
 
 
 def _around_a_linear_program(name: str, window: int) -> Any:
-    from shatterproof.compression.halfspaces import LinearProgram
-    from shatterproof.learners.rivals import ConsistentLearner
-    from shatterproof.learners.token_vote import MajorityVoteLearner
-
     return (MajorityVoteLearner if name == "vote" else ConsistentLearner)(LinearProgram(window))

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from matplotlib.figure import Figure
 
 from shatterproof.experiments.cells import Cell, Curve
 from shatterproof.experiments.config import Config
 from shatterproof.experiments.curves import Errors, LeastSample
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from shatterproof.experiments.figure import curves_figure
+lazy from shatterproof.experiments.output import sweep_notebook_html, sweep_text
 
 
 class Row(NamedTuple):
@@ -64,10 +64,8 @@ class Sweep:
         errors, kept = (wrong / tested, wrong_answers / tested), None if np.isnan(kernel) else int(kernel)
         return Row(learner, examples, seed, errors[0], supervision, steps, errors[1], int(tested), kept, None)
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """Draw the learning curves."""
-        from shatterproof.experiments.figure import curves_figure
-
         return curves_figure(self)
 
     def as_dict(self) -> dict[str, Any]:
@@ -90,13 +88,9 @@ class Sweep:
         return means
 
     def __str__(self) -> str:
-        from shatterproof.experiments.output import sweep_text
-
         return sweep_text(self)
 
     def _repr_html_(self) -> str:
-        from shatterproof.experiments.output import sweep_notebook_html
-
         return sweep_notebook_html(self)
 
 

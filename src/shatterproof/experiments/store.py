@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TypeAlias
 
 from shatterproof.errors import InputError
 from shatterproof.experiments.cells import Cell, Score
@@ -12,7 +11,7 @@ from shatterproof.experiments.engine import Failure
 
 FILE_NAME = "cells.sqlite"
 
-Digests: TypeAlias = Mapping[tuple[str, str], str]  # of the learner, by label and supervision
+type Digests = Mapping[tuple[str, str], str]  # of the learner, by label and supervision
 
 # The exclusive lock lasts until the file is closed or the process dies. It also spares the log any shared
 # memory, which network disks lack. Each statement is then a commit that survives `kill -9`.

@@ -28,6 +28,8 @@ from shatterproof.io.files import PathLike, display_name
 from shatterproof.io.traces import read_traces
 from shatterproof.progress import progress_bar
 from shatterproof.report.terminal import quoted
+lazy from shatterproof.experiments.cluster import ClusterEngine
+lazy from shatterproof.experiments.output import write_outputs
 
 CELLS_VERSION = 1  # raise it whenever a cell's settings would give another sample or score
 
@@ -64,8 +66,6 @@ def sweep(
     ):
         result = _Run(settings, engine, store).result(_notes(settings, scorer))
         if folder is not None:
-            from shatterproof.experiments.output import write_outputs
-
             replay = [] if isinstance(config, Mapping) else ["sweep", os.fspath(config), "--out", folder]
             write_outputs(result, folder, replay)
     return result
@@ -79,8 +79,6 @@ def open_engine(work: Work, *, scheduler: str | None = None, jobs: int | None = 
         raise InputError(
             "--jobs is for this machine's cores; with --scheduler, the cluster's workers decide."
         )
-    from shatterproof.experiments.cluster import ClusterEngine
-
     return ClusterEngine(work, scheduler)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from shatterproof.information.measures import Figure, Measures, value_of
 from shatterproof.information.table import MAX_CELLS, Table
 from shatterproof.results import Estimate
 
-Bounded: TypeAlias = Literal["gap", "absolute_gap", "gap_quantile"]
+type Bounded = Literal["gap", "absolute_gap", "gap_quantile"]
 
 _MAX_COMPARISONS = 10**9  # of losses, to find the distances between answers or between examples
 _ROUNDING = 1e-11  # a randomised learner's information is a difference of entropies, and may lose this much

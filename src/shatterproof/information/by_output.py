@@ -49,7 +49,7 @@ class _Parts:
     counts: NDArray[Any]
     chances: Floats
 
-    def merged(self) -> "_Parts":
+    def merged(self) -> _Parts:
         """Merge equal parts, and drop those that can never give the output."""
         keys = np.einsum("s,si->i", 2 + np.sin(np.arange(len(self.counts)) ** 2), self.counts)
         order = np.argsort(keys)[np.count_nonzero(keys == 0) :]

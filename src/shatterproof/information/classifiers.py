@@ -6,6 +6,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from joblib import Parallel, delayed
+lazy from sklearn.utils import _safe_indexing, indexable
+lazy from sklearn.utils.multiclass import check_classification_targets
+lazy from sklearn.utils.validation import column_or_1d
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.bounds.information import cmi_gap
@@ -81,8 +85,6 @@ def classifier_leak(
     n_jobs
         How many fits to run at once. It does not change the result.
     """
-    from joblib import Parallel, delayed
-
     X, y = _checked_table(X, y)
     n = check_count("n", len(y) // 2 if n is None else n, least=1, most=len(y) // 2)
     check_count("supersamples", supersamples, least=2)
@@ -114,10 +116,6 @@ def classifier_leak(
 
 
 def _checked_table(X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
-    from sklearn.utils import indexable
-    from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import column_or_1d
-
     try:
         X, y = indexable(X, column_or_1d(y))
         check_classification_targets(y)
@@ -130,8 +128,6 @@ def _checked_table(X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
 
 def _mistakes(template: Any, X: Any, y: NDArray[Any], pairs: Integers, bits: Integers) -> NDArray[np.bool_]:
     """Train on the selected row of each pair, and mark the mistakes on both rows of every pair."""
-    from sklearn.utils import _safe_indexing
-
     rows = pairs[np.arange(len(pairs)), bits]
     if (y[rows] == y[rows[0]]).all():  # many classifiers refuse one class; the answer is then that class
         return np.asarray(y[pairs] != y[rows[0]])

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.sparse import coo_array
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.classes.finite import FiniteClass
@@ -158,8 +159,6 @@ def _check_size(distributions: Sequence[Distribution], n: int, answers: float) -
 @lru_cache(maxsize=2)
 def _selections(examples: int, n: int) -> tuple[SampleSpace, SampleSpace, Any]:
     """Return the samples, the supersamples, and the sparse matrix of P(sample | supersample)."""
-    from scipy.sparse import coo_array
-
     pairs = pair_kinds(np.ones(examples))[0]
     samples, supersamples = SampleSpace(examples, n, "multiset"), SampleSpace(len(pairs), n, "multiset")
     states: Integers = np.zeros((len(supersamples), 1), np.int32)

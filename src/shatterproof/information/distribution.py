@@ -1,6 +1,6 @@
 """A distribution over the labelled points of a finite domain, and a loss."""
 
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from shatterproof.bounds.checks import check_count
 from shatterproof.errors import InputError
 
-Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.integer[Any]]
+type Floats = NDArray[np.float64]
+type Integers = NDArray[np.integer[Any]]
 
 MAX_LABELS = 256  # a labelling is one byte a point
 

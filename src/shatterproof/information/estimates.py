@@ -53,7 +53,7 @@ class Plugin:
     distinct_outputs: int
 
     @classmethod
-    def of(cls, laws: Laws) -> "Plugin":
+    def of(cls, laws: Laws) -> Plugin:
         """Measure the answers to the draws."""
         weights = np.full(len(laws), 1 / len(laws))
         return cls(laws.surprises(weights), int(np.count_nonzero(laws.mixture(weights))))

@@ -102,7 +102,7 @@ class FunctionLearner(Learner):
                 raise InputError("the learner is declared to depend on a subset, but repeats change it.")
 
     def _ask(self, points: Integers, labels: Integers) -> Laws:
-        answers = map(self.function, points, labels)
+        answers = map(self.function, points, labels, strict=True)
         if not self.randomised:
             return Laws.certain(_labellings([_copied(answer) for answer in answers]))
         laws = [_law(answer) for answer in answers]

@@ -38,7 +38,7 @@ class Laws:
     chances: Floats
 
     @classmethod
-    def certain(cls, labellings: Integers, outputs: Integers | None = None) -> "Laws":
+    def certain(cls, labellings: Integers, outputs: Integers | None = None) -> Laws:
         """Return the laws of a deterministic learner. Without `outputs`, sample s gets row s."""
         if outputs is None:
             firsts, outputs = number_rows(labellings)
@@ -46,7 +46,7 @@ class Laws:
         return cls(labellings, outputs[:, None], np.ones((len(outputs), 1)))
 
     @classmethod
-    def joined(cls, parts: Sequence["Laws"]) -> "Laws":
+    def joined(cls, parts: Sequence[Laws]) -> Laws:
         """Return the laws of several batches of samples, over just the labellings that they name."""
         parts = [part._trimmed() for part in parts]
         if len(parts) == 1:
@@ -62,14 +62,14 @@ class Laws:
             row, offset = row + len(part), offset + len(part.labellings)
         return cls(stacked[firsts], outputs, chances)
 
-    def _trimmed(self) -> "Laws":
+    def _trimmed(self) -> Laws:
         named = np.bincount(self.outputs.ravel(), minlength=len(self.labellings)) > 0
         return Laws(self.labellings[named], (np.cumsum(named) - 1)[self.outputs], self.chances)
 
     def __len__(self) -> int:
         return len(self.outputs)
 
-    def __getitem__(self, samples: Integers) -> "Laws":
+    def __getitem__(self, samples: Integers) -> Laws:
         return Laws(self.labellings, self.outputs[samples], self.chances[samples])
 
     @property
@@ -77,7 +77,7 @@ class Laws:
         """Whether every sample has one answer."""
         return bool(self.outputs.shape[1] == 1)
 
-    def same_as(self, other: "Laws") -> bool:
+    def same_as(self, other: Laws) -> bool:
         """Whether two sets of laws over the same labellings agree, but for rounding."""
         same_output = (self.outputs == other.outputs) | (self.chances == 0)
         return bool((same_output & (np.abs(self.chances - other.chances) < 1e-13)).all())
@@ -95,7 +95,7 @@ class Laws:
         law = np.bincount(self.outputs.ravel(), masses.ravel(), len(self.labellings))
         return np.asarray(law / law.sum())
 
-    def coarsened(self, cells: Integers) -> "Laws":
+    def coarsened(self, cells: Integers) -> Laws:
         """Return the laws of the cell that the answer falls in. A cell's first labelling stands for it."""
         firsts, cells = np.unique(cells, return_index=True, return_inverse=True)[1:]
         coarse = Laws(self.labellings[firsts], cells[self.outputs], self.chances)

@@ -15,6 +15,7 @@ from shatterproof.information.distribution import MAX_LABELS, Distribution, Floa
 from shatterproof.information.laws import Laws
 from shatterproof.information.samples import Symmetry
 from shatterproof.learners.finite import Counts, count_errors
+lazy from shatterproof.dimensions.vc import vc_dimension
 
 
 class Learner(ABC):
@@ -128,8 +129,6 @@ class ERM(ClassLearner):
     @cached_property
     def vc_at_most(self) -> int:
         """The VC dimension of the class, or a proven upper bound if it takes over a second to find."""
-        from shatterproof.dimensions.vc import vc_dimension
-
         return uninterrupted(vc_dimension(self.hypotheses, time_limit=1)).upper
 
 

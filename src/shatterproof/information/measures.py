@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,8 +18,8 @@ from shatterproof.information.supersamples import Conditional, walk, walk_steps
 from shatterproof.information.table import MAX_CELLS, Table, table_steps, tabulate
 from shatterproof.results import Estimate
 
-Figure: TypeAlias = float | Estimate
-Method: TypeAlias = Literal["auto", "exact", "estimate"]
+type Figure = float | Estimate
+type Method = Literal["auto", "exact", "estimate"]
 
 MAX_STEPS = 2e10  # a step takes about a nanosecond
 MAX_EXAMPLES = 100_000

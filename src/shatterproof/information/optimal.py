@@ -12,6 +12,7 @@ from shatterproof.information.learners import ClassLearner, uninterrupted
 from shatterproof.information.samples import Symmetry
 from shatterproof.learners.finite import majority_of_erms, projection_learner
 from shatterproof.learners.subsamples import Scheme, count_voters, subsamples
+lazy from shatterproof.dimensions.stars import projection_number
 
 
 class Majority(ClassLearner):
@@ -40,8 +41,6 @@ class Projection(ClassLearner):
     """The proper learner of Bousquet, Hanneke, Moran and Zhivotovskiy, for realisable distributions."""
 
     def __init__(self, hypotheses: FiniteClass | ArrayLike, seed: int = 0) -> None:
-        from shatterproof.dimensions.stars import projection_number
-
         super().__init__(hypotheses)
         self.seed = check_count("seed", seed, most=2**64 - 1)
         number = uninterrupted(projection_number(self.hypotheses, time_limit=10)).value

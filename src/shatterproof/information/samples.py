@@ -6,14 +6,14 @@ sample is a numbered *state*, and drawing one more example moves it to another.
 
 from collections.abc import Iterator
 from math import comb
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shatterproof.information.distribution import Floats, Integers
 
-Symmetry: TypeAlias = Literal["sequence", "multiset", "subset"]
+type Symmetry = Literal["sequence", "multiset", "subset"]
 SYMMETRIES: tuple[Symmetry, ...] = ("sequence", "multiset", "subset")  # each coarser than the one before
 
 ENORMOUS = 1e30  # counts stop here, far past every limit
@@ -132,7 +132,7 @@ class SampleSpace:
         masses = np.einsum("s,e->se", chances, of_examples)
         return np.asarray(np.bincount(self.moves(draws).ravel(), masses.ravel()), float)
 
-    def positions_in(self, other: "SampleSpace", renamed: Integers | None = None) -> Integers:
+    def positions_in(self, other: SampleSpace, renamed: Integers | None = None) -> Integers:
         """Find each full sample among those of a space as coarse or coarser, whose examples are `renamed`."""
         last = self.last if renamed is None else renamed[self.last]
         states = np.zeros(len(last), np.intp)

@@ -10,6 +10,7 @@ from shatterproof.information.laws import entropy
 from shatterproof.information.samples import ENORMOUS, SampleSpace, Symmetry, count_samples
 from shatterproof.information.table import MAX_CELLS, Table
 from shatterproof.progress import progress_bar
+lazy from shatterproof.information import _kernels
 
 MAX_WALK = 1000  # pairs; the chance of a longer prefix could underflow
 _STEPS_PER_CALL = 1e8  # a compiled walk returns this often, for the progress bar and Ctrl-C
@@ -70,8 +71,6 @@ def walk_steps(table: Table) -> float:
 
 def walk(table: Table) -> Conditional:
     """Work out I(W; U | Z = z) and its evaluated form on every supersample z."""
-    from shatterproof.information import _kernels  # Numba is slow to import, and estimates need none of it
-
     space, laws = table.space, table.laws
     pairs, pair_chances = pair_kinds(table.loss.distribution.chances)
     offsets, values = _stacked_levels(space, np.c_[laws.dense(), entropy(laws.chances)])
@@ -103,8 +102,6 @@ def _ghost_steps(table: Table) -> float:
 
 def _loss_entropy_given_sample(table: Table, codes: Integers, levels: int) -> float:
     """Return H(losses on Z | Z, U). The unselected half of Z is a fresh sample; only its subset matters."""
-    from shatterproof.information import _kernels
-
     ghosts = SampleSpace(table.space.examples, table.space.n, "subset")
     chances = ghosts.chances(table.loss.distribution.chances, ghosts.n)
     arguments = table.space.samples(), table.chances, table.laws.dense(), codes, levels

@@ -91,7 +91,7 @@ class Table:
             on_last.append(self._before_last @ (losses[laws.outputs] * laws.chances).sum(axis=1))
         return float(self.loss.distribution.chances @ on_last)
 
-    def with_counts(self, max_steps: float) -> "Table | None":
+    def with_counts(self, max_steps: float) -> Table | None:
         """Return the table on samples that say how often each example was drawn, if they are few enough."""
         space, width = self.space, self.laws.outputs.shape[1]
         counted: Symmetry = "multiset" if space.symmetry == "subset" else space.symmetry

@@ -8,14 +8,14 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO
 
 import webencodings
 from xopen import xopen
 
 from shatterproof.errors import InputError
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 MAX_BYTES = 1 << 31  # after unpacking
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"

@@ -1,7 +1,7 @@
 """What a table shows beside its certificate: slices, mismatched labels, the error of a constant answer."""
 
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +10,7 @@ from shatterproof.certification.slices import Slice, certify_slices, slices_delt
 from shatterproof.io.logs import CertifiedLog
 from shatterproof.results import Certificate
 from shatterproof.traces import Indices
-
-if TYPE_CHECKING:  # a log is certified without importing scikit-learn
-    from shatterproof.io.table_source import TableData
+lazy from shatterproof.io.table_source import TableData
 
 _COMMONEST_PAIRS = 1000
 
@@ -63,7 +61,7 @@ def log_findings(log: CertifiedLog, *, every_pair: bool = False) -> Findings:
 def model_findings(
     model: Any,
     certificate: Certificate,
-    data: "TableData",
+    data: TableData,
     wrong: Indices,
     *,
     tested: Indices | None = None,

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.io import mmread
 
 from shatterproof.classes.finite import FiniteClass
 from shatterproof.errors import InputError
@@ -62,12 +63,10 @@ def read_array(name: str, contents: bytes, build: Callable[[Any], FiniteClass]) 
 
 def _matrix_market(name: str, contents: bytes) -> Callable[[], Any]:
     """Keep from SciPy's parser what crashes it: a NUL, a last line with no end, and the array layout."""
-    from scipy.io import mmread
-
     text = decode_text(contents, name, "latin1")
     if not re.match(r"\S+ +matrix +coordinate ", text, re.IGNORECASE):
         raise InputError("only Matrix Market's 'matrix coordinate' layout can be read.", file=name, line=1)
-    return partial(mmread, io.BytesIO(text.encode() + b"\n"))
+    return partial(mmread, io.BytesIO(text.encode() + b"\n"), spmatrix=False)
 
 
 def _label(text: str) -> Any:

@@ -18,6 +18,7 @@ from shatterproof.errors import InputError, ShatterproofError
 from shatterproof.io.files import MAX_BYTES, PathLike, atomic_write, display_name, read_bytes
 from shatterproof.learners.base import clone
 from shatterproof.results import Certificate
+lazy from shatterproof.learners.estimator_state import dump_estimator, load_estimator
 
 FORMAT = "shatterproof-model"
 FORMAT_VERSION = 1
@@ -164,12 +165,8 @@ def _under(prefix: str, arrays: _Arrays) -> _Arrays:
 
 
 def _dump(estimator: Any) -> NDArray[np.uint8]:
-    from shatterproof.learners.estimator_state import dump_estimator
-
     return dump_estimator(estimator)
 
 
 def _restore(array: NDArray[np.uint8]) -> Any:
-    from shatterproof.learners.estimator_state import load_estimator
-
     return load_estimator(array)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import PurePath
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +26,7 @@ from shatterproof.io.logs import Marks, mark_predictions, mark_verdicts, wrong_m
 from shatterproof.io.tables import Table
 from shatterproof.traces import Indices, Mask
 
-Keys: TypeAlias = NDArray[np.uint64]
+type Keys = NDArray[np.uint64]
 
 
 @dataclass(frozen=True, slots=True)

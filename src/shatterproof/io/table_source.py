@@ -31,7 +31,7 @@ from shatterproof.traces import Indices
 class TableData:
     """A table's rows, ready for the ladder."""
 
-    source: "TableSource"
+    source: TableSource
     name: str
     examples: RowExamples
     groups: Indices | None

@@ -1,7 +1,7 @@
 """Where a command's traces came from. A saved model keeps this, to read its data the same way again."""
 
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import msgspec
 
@@ -14,8 +14,6 @@ from shatterproof.errors import InputError
 from shatterproof.io.files import PathLike, display_name
 from shatterproof.io.traces import Reading, read_traces
 from shatterproof.traces import Traces
-
-Part = TypeVar("Part")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +87,7 @@ def scope_of(saved: Certified) -> Scope:
     return _checked(saved.summary["prompts"], Scope)
 
 
-def _checked(saved: object, kind: type[Part]) -> Part:
+def _checked[Part](saved: object, kind: type[Part]) -> Part:
     try:
         return msgspec.convert(saved, kind)
     except msgspec.ValidationError as error:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +10,7 @@ from shatterproof.errors import InputError
 from shatterproof.io import trace_text
 from shatterproof.io.files import PathLike, decode_text, display_name, read_bytes
 from shatterproof.traces import Texts, Traces
-
-if TYPE_CHECKING:
-    from shatterproof.io.tables import Table
+lazy from shatterproof.io.tables import Table, read_table
 
 MAX_RECORD = 10**7  # characters
 FIELD_PAIRS = (("prompt", "chain"), ("prompt", "completion"), ("question", "answer"), ("input", "output"))
@@ -61,7 +58,7 @@ def read_traces(
     return traces_in(open_records(path, reading), reading, display_name(path))
 
 
-def open_records(path: PathLike, reading: Reading, known_field: str | None = None) -> "Table | str":
+def open_records(path: PathLike, reading: Reading, known_field: str | None = None) -> Table | str:
     """Return a file as a table if it is one, and otherwise as text with the skipped lines left blank."""
     named_fields = reading.prompt_field is not None or reading.chain_field is not None
     if named_fields and reading.sep is not None:
@@ -79,12 +76,10 @@ def open_records(path: PathLike, reading: Reading, known_field: str | None = Non
         if skip:
             contents = b"\xef\xbb\xbf" + text.encode()  # the mark overrides the file's own encoding
         del text
-    from shatterproof.io.tables import read_table
-
     return read_table(path, contents=contents, encoding=reading.encoding)
 
 
-def traces_in(records: "Table | str", reading: Reading, name: str) -> Traces:
+def traces_in(records: Table | str, reading: Reading, name: str) -> Traces:
     """Split each record of an opened file into its prompt and its chain."""
     if not isinstance(records, str):
         traces = _table_traces(records, reading)
@@ -98,7 +93,7 @@ def traces_in(records: "Table | str", reading: Reading, name: str) -> Traces:
     return traces
 
 
-def prompt_column(table: "Table", reading: Reading) -> str:
+def prompt_column(table: Table, reading: Reading) -> str:
     """Return the column that holds prompts."""
     if reading.prompt_field is not None:
         return table.find(reading.prompt_field)
@@ -109,7 +104,7 @@ def prompt_column(table: "Table", reading: Reading) -> str:
     return table.find(found[0])
 
 
-def column_texts(table: "Table", column: str, may_be_empty: bool = True) -> Texts:
+def column_texts(table: Table, column: str, may_be_empty: bool = True) -> Texts:
     """Return a column's cells, refusing a record that lacks the field."""
     cells = table.texts(column)
     if None in cells and (table.has_nulls or not may_be_empty):
@@ -118,7 +113,7 @@ def column_texts(table: "Table", column: str, may_be_empty: bool = True) -> Text
     return Texts.of([(cell or "").removeprefix(padding) for cell in cells])
 
 
-def _table_traces(table: "Table", reading: Reading) -> Traces:
+def _table_traces(table: Table, reading: Reading) -> Traces:
     prompt, present = prompt_column(table, reading), _lower_names(table)
     chains = [chain for _, chain in sorted(FIELD_PAIRS, key=lambda pair: pair[0] != prompt.strip().lower())]
     if not (chain := reading.chain_field or next((chain for chain in chains if chain in present), None)):
@@ -142,11 +137,11 @@ def _is_table(text: str, known_field: str | None) -> bool:
     return bool(_JSON_RECORD.match(text))
 
 
-def _lower_names(table: "Table") -> set[str]:
+def _lower_names(table: Table) -> set[str]:
     return {column.strip().lower() for column in table.columns}
 
 
-def _no_column(role: str, table: "Table") -> InputError:
+def _no_column(role: str, table: Table) -> InputError:
     columns = ", ".join(map(repr, table.columns[:20]))
     return InputError(
         f"no column is known to hold the {role}s. Name one of {columns} with --{role}-field.", file=table.name

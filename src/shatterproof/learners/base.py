@@ -3,16 +3,17 @@
 from abc import ABC, abstractmethod
 from copy import deepcopy
 from dataclasses import dataclass, fields, replace
-from typing import Any, Protocol, Self, TypeAlias, runtime_checkable
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import sklearn.base
 
 from shatterproof.errors import NotFittedError, unknown_name
 from shatterproof.traces import Indices, Mask, TextsLike
 
 # What a fit found: a dict that JSON can hold, and named arrays of numbers.
-State: TypeAlias = tuple[dict[str, Any], dict[str, NDArray[Any]]]
+type State = tuple[dict[str, Any], dict[str, NDArray[Any]]]
 
 
 @dataclass(eq=False)
@@ -83,8 +84,6 @@ def clone(learner: Any) -> Any:
         return learner.__sklearn_clone__()
     if not hasattr(learner, "get_params"):
         return deepcopy(learner)
-    import sklearn.base
-
     return sklearn.base.clone(learner)
 
 

@@ -3,6 +3,9 @@
 from shatterproof.errors import InputError, unknown_name
 from shatterproof.learners.base import TraceLearner
 from shatterproof.traces import Traces
+lazy from shatterproof.learners.linear import LinearAutoregressor, require_bits
+lazy from shatterproof.learners.rules import RuleLearner
+lazy from shatterproof.learners.window import WindowLearner, default_estimator
 
 LEARNERS = ("rules", "linear", "window")
 
@@ -14,25 +17,17 @@ def named_learner(name: str, *, window: int | None = None, tokens: str = "charac
     if name == "rules":
         if window is not None:
             raise InputError("--window is for --learner linear or window; the rule learner has no window.")
-        from shatterproof.learners.rules import RuleLearner
-
         return RuleLearner(tokens=tokens)
     if window is None:
         raise InputError(f"the {name} learner needs --window, the number of earlier tokens that it reads.")
     if tokens != "characters":
         raise InputError(f"the {name} learner reads characters; --tokens words is for the rule learner.")
     if name == "linear":
-        from shatterproof.learners.linear import LinearAutoregressor
-
         return LinearAutoregressor(window=window)
-    from shatterproof.learners.window import WindowLearner, default_estimator
-
     return WindowLearner(default_estimator(), window)
 
 
 def check_traces(name: str, traces: Traces) -> None:
     """Refuse a whole file that the named learner cannot read, wherever in it the fault lies."""
     if name == "linear":
-        from shatterproof.learners.linear import require_bits
-
         require_bits(traces)

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import skops.io
+lazy from skops.io.exceptions import UnsupportedTypeException, UntrustedTypesFoundException
 
 from shatterproof.errors import InputError
 
@@ -40,9 +42,6 @@ TRUSTED = [f"{module}.{name}" for module, names in _TRUSTED_BY_MODULE.items() fo
 
 def dump_estimator(estimator: Any) -> NDArray[np.uint8]:
     """Return an estimator's bytes, refusing one that `load_estimator` would refuse."""
-    import skops.io
-    from skops.io.exceptions import UnsupportedTypeException
-
     try:
         contents = skops.io.dumps(estimator)
     except (UnsupportedTypeException, TypeError, RecursionError) as error:
@@ -57,9 +56,6 @@ def dump_estimator(estimator: Any) -> NDArray[np.uint8]:
 
 def load_estimator(array: NDArray[np.uint8]) -> Any:
     """Rebuild an estimator from the bytes of `dump_estimator`."""
-    import skops.io
-    from skops.io.exceptions import UntrustedTypesFoundException
-
     contents = array.tobytes()
     try:
         estimator = skops.io.loads(contents, trusted=TRUSTED)
@@ -71,8 +67,6 @@ def load_estimator(array: NDArray[np.uint8]) -> Any:
 
 
 def _untrusted(contents: bytes) -> str:
-    import skops.io
-
     return ", ".join(name for name in skops.io.get_untrusted_types(data=contents) if name not in TRUSTED)
 
 

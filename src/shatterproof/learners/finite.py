@@ -6,7 +6,6 @@ Their last axis runs over the examples. Any axes before it are a batch of sample
 
 from collections.abc import Iterable
 from itertools import count
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,7 +16,7 @@ from shatterproof.errors import InputError
 from shatterproof.learners.subsamples import Positions
 from shatterproof.progress import progress_bar
 
-Counts: TypeAlias = NDArray[np.floating]  # whole numbers, as floats for the sake of matrix products
+type Counts = NDArray[np.floating]  # whole numbers, as floats for the sake of matrix products
 
 MAX_VOTES = 20_000  # that the projection learner may take on one batch of samples
 

@@ -5,7 +5,7 @@ They depend on n and a seed alone, so the sample must be in the order drawn, or 
 
 from collections.abc import Iterator
 from math import ceil, log
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from shatterproof.bounds.checks import check_count, check_delta
 from shatterproof.errors import InputError, unknown_name
 
-Scheme: TypeAlias = Literal["hanneke", "bagging", "three"]
-Positions: TypeAlias = NDArray[np.intp]
+type Scheme = Literal["hanneke", "bagging", "three"]
+type Positions = NDArray[np.intp]
 
 _LEAST_FRACTION = 0.02  # of the sample in a bootstrap; Larsen's theorem covers no less
 
@@ -59,7 +59,7 @@ def count_voters(scheme: Scheme, n: int, *, delta: float = 0.05) -> int:
             return ceil(18 * log(2 * n / check_delta(delta)))
         case "three":
             return 3 if n >= 3 else 1
-    raise unknown_name("scheme", str(scheme), get_args(Scheme))
+    raise unknown_name("scheme", str(scheme), get_args(Scheme.__value__))
 
 
 def _hanneke(n: int, kept: Positions) -> Iterator[Positions]:

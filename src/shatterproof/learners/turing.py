@@ -48,7 +48,7 @@ class TuringLearner(GeneratorLearner):
     def first_mistakes(self, prompts: TextsLike, chains: TextsLike) -> Indices:
         self._require_fitted()
         traces = Traces.of(prompts, chains)
-        return np.array(list(map(self._first_mistake, traces.prompts, traces.chains)), np.int64)
+        return np.array(list(map(self._first_mistake, traces.prompts, traces.chains, strict=True)), np.int64)
 
     def _first_mistake(self, prompt: str, chain: str) -> int:
         tape = Tape(prompt)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 import msgspec
 import numpy as np
+lazy from sklearn.ensemble import ExtraTreesClassifier
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.errors import InputError
@@ -31,8 +32,6 @@ _HEADROOM = 4  # generation is cut off at this many times the longest training c
 
 def default_estimator() -> Any:
     """Return the classifier that ``learn --learner window`` uses. The cap on leaves bounds its memory."""
-    from sklearn.ensemble import ExtraTreesClassifier
-
     return ExtraTreesClassifier(32, max_leaf_nodes=8192)
 
 

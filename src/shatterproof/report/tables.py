@@ -1,7 +1,6 @@
 """The certificates of tables and logs, as text for a person and as a report."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +12,8 @@ from shatterproof.io.logs import CertifiedLog
 from shatterproof.report.certificates import certificate_text, certified_text, too_few_text
 from shatterproof.report.terminal import paragraph, quoted, table
 from shatterproof.results import round_up
-
-if TYPE_CHECKING:  # a log is certified without importing scikit-learn
-    from shatterproof.io.table_source import TableData
+lazy from shatterproof.io.table_source import TableData
+lazy from shatterproof.report.html import MAX_WRONG_ROWS, write_report
 
 _SHOWN_PAIRS, _SHOWN_NAMES = 5, 10
 
@@ -25,7 +23,7 @@ def log_text(log: CertifiedLog) -> list[str]:
     return [paragraph(" ".join(_log_notes(log))), certificate_text(log.certificate)]
 
 
-def table_text(data: "TableData") -> str:
+def table_text(data: TableData) -> str:
     """Return what was read."""
     return paragraph(_table_note(data))
 
@@ -68,7 +66,6 @@ def _slices_text(slices: dict[str, Slice]) -> str:
 
 def write_log_report(path: PathLike, log: CertifiedLog, findings: Findings, command: Sequence[str]) -> None:
     """Write an outside model's report."""
-    from shatterproof.report.html import write_report
 
     def cells(row: int) -> list[str]:
         labels, predictions = log.marks.labels, log.marks.predictions
@@ -88,11 +85,9 @@ def write_log_report(path: PathLike, log: CertifiedLog, findings: Findings, comm
 
 
 def write_table_report(
-    path: PathLike, result: Certified, data: "TableData", findings: Findings, command: Sequence[str]
+    path: PathLike, result: Certified, data: TableData, findings: Findings, command: Sequence[str]
 ) -> None:
     """Write a fitted classifier's report."""
-    from shatterproof.report.html import MAX_WRONG_ROWS, write_report
-
     examples, rows = data.examples, result.wrong[:MAX_WRONG_ROWS]
     records = examples.X.iloc[rows].to_dict("records")
     inputs = (", ".join(f"{name}={cell}" for name, cell in record.items()) for record in records)
@@ -135,7 +130,7 @@ def _log_notes(log: CertifiedLog) -> Iterator[str]:
         yield advice
 
 
-def _table_note(data: "TableData") -> str:
+def _table_note(data: TableData) -> str:
     source, examples = data.source, data.examples
     groups = "" if data.groups is None else f", in {data.groups.max() + 1:,} groups by {source.group!r}"
     left_out = f" Not used: {_listed(data.left_out)}." if data.left_out else ""

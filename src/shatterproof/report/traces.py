@@ -11,6 +11,7 @@ from shatterproof.io.files import PathLike
 from shatterproof.report.certificates import certified_text
 from shatterproof.report.terminal import paragraph, quoted, table
 from shatterproof.traces import Traces
+lazy from shatterproof.report.html import MAX_WRONG_ROWS, write_report
 
 _LISTED_PLACES = 20
 _FAILED_RULE_LINES = 12  # shown of a rule that did not learn
@@ -90,8 +91,6 @@ def write_trace_report(
     path: PathLike, result: Certified, traces: Traces, origin: str, command: Sequence[str]
 ) -> None:
     """Write the HTML report of a rule that was learned from `traces`."""
-    from shatterproof.report.html import MAX_WRONG_ROWS, write_report
-
     listed = result.wrong[:MAX_WRONG_ROWS]
     part, generated = traces.take(listed), TraceExamples(traces).generated(result.model, listed)
     write_report(

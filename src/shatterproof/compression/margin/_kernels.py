@@ -24,7 +24,7 @@ intrinsic: Callable[..., Callable[..., Any]] = _intrinsic  # or callers would ow
 helper = njit(error_model="numpy")  # cached as part of each kernel that calls it
 
 
-def kernel(function: compiling.Function) -> compiling.Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function in which division by zero gives infinity, as in NumPy."""
     return compiling.kernel(function, error_model="numpy")
 

@@ -1,7 +1,7 @@
 """Exact linear algebra on integers of any size, done in floats that are small enough to be exact."""
 
 from math import ceil, log2, prod
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from shatterproof.compression.margin import _kernels
 from shatterproof.compression.margin.outcomes import Floats, Rows
 
-Integers: TypeAlias = NDArray[Any]  # Python integers as objects, or a NumPy type if all are below 2^21
+type Integers = NDArray[Any]  # Python integers as objects, or a NumPy type if all are below 2^21
 
 _PRIMES = (2097143, 2097133, 2097131)  # the largest below 2^21
 _WORK_PER_CALL = 10**8  # multiplications, after which a compiled loop returns so that Ctrl-C is seen

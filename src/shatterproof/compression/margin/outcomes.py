@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 from math import frexp, gcd
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shatterproof.traces import Indices
 
-Floats: TypeAlias = NDArray[np.float64]
-Rows: TypeAlias = NDArray[Any]  # int8 or float64, one constraint a row
+type Floats = NDArray[np.float64]
+type Rows = NDArray[Any]  # int8 or float64, one constraint a row
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,4 +68,4 @@ class Undecided:
     guess: Separator
 
 
-Outcome: TypeAlias = Optimum | Refutation | Undecided
+type Outcome = Optimum | Refutation | Undecided

@@ -8,8 +8,6 @@ is never copied: only its mask changes. The last column of `bits` is scratch spa
 Only the *live* columns are copied. An entry of `live` has its column in the bits of `COLUMN`.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 
 from shatterproof.dimensions._kernels.machine import (
@@ -24,7 +22,7 @@ from shatterproof.dimensions._kernels.machine import (
     step,
 )
 
-Cell: TypeAlias = tuple[int, int, int]
+type Cell = tuple[int, int, int]
 
 COLUMN_BITS = 25
 COLUMN = (1 << COLUMN_BITS) - 1

@@ -1,7 +1,7 @@
 """Machine instructions that Numba does not expose, and the ways in which the searches are compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -10,9 +10,8 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from shatterproof import compiling
-from shatterproof.compiling import Function
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 _instruction: Callable[[Callable[..., Any]], Callable[..., int]] = cast(Any, intrinsic)
 
 SPENT, ALLOWED = 0, 1  # the two entries of a search's fuel: the search writes one, its supervisor the other
@@ -23,21 +22,21 @@ _WORD = ir.IntType(64)
 as_int: Callable[[Any], int] = cast(Any, np.int64)
 
 
-def _compile(function: Function, **options: Any) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     return compiling.kernel(function, error_model="numpy", no_cfunc_wrapper=True, **options)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls."""
     return _compile(function, _nrt=True, forceinline=False)
 
 
-def step(function: Function) -> Function:
+def step[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function into the kernels that call it. It allocates nothing, and so counts no references."""
     return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 
-def routine(function: Function) -> Function:
+def routine[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call, and that stays apart from them. It may allocate."""
     return _compile(function, _nrt=True, forceinline=False, no_cpython_wrapper=True)
 

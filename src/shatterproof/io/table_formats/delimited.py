@@ -12,6 +12,7 @@ from contextlib import suppress
 from itertools import islice
 
 import numpy as np
+lazy from python_calamine import CalamineError, CalamineWorkbook
 
 from shatterproof.errors import InputError, unknown_name
 from shatterproof.io.table_formats.store import Loaded, Store, literal, numbered
@@ -168,8 +169,6 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 def _sheet_rows(contents: bytes, name: str, sheet: str | None) -> Sequence[Sequence[object]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(contents))
         if sheet is not None and sheet not in book.sheet_names:

@@ -1,13 +1,13 @@
 """Compiled loops over indexed text. A loop that is given ``now`` reads nothing at or after it."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shatterproof.compiling import kernel
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 # A value is one int64. Whole numbers stand for themselves; any other text is WORD, then its first two
 # characters (so that values sort like text), then a hash that is 0 for a single character.

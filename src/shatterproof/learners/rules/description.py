@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 from string import ascii_uppercase
-from typing import TypeAlias
 
 from shatterproof.learners.rules.expressions import Expr, constant, unbracketed
 from shatterproof.learners.rules.leaves import quoted
 from shatterproof.learners.rules.program import Node, Program, Rule, Rules, Split
 
-_Path: TypeAlias = tuple[tuple[Expr, str | None], ...]  # the contexts on the way to a site, with their shapes
+type _Path = tuple[tuple[Expr, str | None], ...]  # the contexts on the way to a site, with their shapes
 _CLASSES = {"<number>": "a number", "<any word>": "a word", "<any sign>": "a sign", None: "the prompt"}
 _FEW = 6  # sites of fixed text that get a line each
 
@@ -89,7 +88,7 @@ def _circumstance(context: Expr, shape: str | None) -> str:
     return f"{context!r} is {quoted(shape)}"
 
 
-def _site_lines(path: _Path, rules: Rules, names: "_Names") -> Iterator[str]:
+def _site_lines(path: _Path, rules: Rules, names: _Names) -> Iterator[str]:
     place = _place(path)
     if place == "at the start":
         rules = tuple(

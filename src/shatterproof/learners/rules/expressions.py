@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,8 @@ from shatterproof.learners.rules._kernels import Array
 from shatterproof.learners.rules.text import Mark, Rows, spelling
 from shatterproof.traces import Texts
 
-Kind: TypeAlias = Literal["place", "value", "mark", "test", "numeral"]
-Function: TypeAlias = Callable[..., Array]
+type Kind = Literal["place", "value", "mark", "test", "numeral"]
+type Function = Callable[..., Array]
 
 
 class Use(NamedTuple):

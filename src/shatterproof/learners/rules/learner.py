@@ -11,6 +11,10 @@ from shatterproof.bounds.checks import check_count
 from shatterproof.errors import InputError, unknown_name
 from shatterproof.learners.base import State, TraceLearner
 from shatterproof.traces import Indices, Texts, TextsLike, Traces
+lazy from shatterproof.learners.rules.description import describe
+lazy from shatterproof.learners.rules.diagnosis import diagnose
+lazy from shatterproof.learners.rules.saving import from_facts, to_facts
+lazy from shatterproof.learners.rules.search.fitting import fit_program
 
 _WORD = re.compile(r"\s*\S+")
 
@@ -40,9 +44,6 @@ class RuleLearner(TraceLearner):
 
     def fit(self, prompts: TextsLike, chains: TextsLike) -> Self:
         """Learn from traces. Traces that no rule fits are not an error: see `why_not_learned`."""
-        from shatterproof.learners.rules.diagnosis import diagnose
-        from shatterproof.learners.rules.search.fitting import fit_program
-
         self._check_settings()
         traces = Traces.of(prompts, chains)
         if not len(traces):
@@ -71,8 +72,6 @@ class RuleLearner(TraceLearner):
 
     def describe(self) -> str:
         """Return the fitted rule in words that a person can check."""
-        from shatterproof.learners.rules.description import describe
-
         self._require_fitted()
         return describe(self.program_)
 
@@ -83,15 +82,11 @@ class RuleLearner(TraceLearner):
 
     def to_state(self) -> State:
         """Return what the fit found."""
-        from shatterproof.learners.rules.saving import to_facts
-
         self._require_fitted()
         return to_facts(self.program_, self.failure_), {}
 
     def from_state(self, state: State) -> Self:
         """Make this learner the one that `to_state` was called on, after checking the state."""
-        from shatterproof.learners.rules.saving import from_facts
-
         self._check_settings()
         self.program_, self.failure_ = from_facts(state[0])
         return self

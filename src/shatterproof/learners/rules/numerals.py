@@ -135,7 +135,7 @@ def last_digits(rows: Rows, number: Array, places: Array, base: int) -> Array:
 
 
 def _write(rows: Rows, number: Array, width: Array, style: Style) -> Texts:
-    return Texts.of(list(map(style.spell, number[0].tolist(), width[0].tolist())))
+    return Texts.of(list(map(style.spell, number[0].tolist(), width[0].tolist(), strict=True)))
 
 
 @operation(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,8 +40,8 @@ class Split(NamedTuple):
     branches: tuple[tuple[str | None, Node], ...]
 
 
-Rules: TypeAlias = tuple[Rule, ...]  # the first that applies is used; if none does, the chain ends
-Node: TypeAlias = Split | Rules
+type Rules = tuple[Rule, ...]  # the first that applies is used; if none does, the chain ends
+type Node = Split | Rules
 
 SHAPES = {"<number>": k.ANY_NUMBER, "<any word>": k.ANY_WORD, "<any sign>": k.ANY_SIGN}
 

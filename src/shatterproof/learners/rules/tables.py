@@ -1,7 +1,6 @@
 """Tables: leaves that look up what to write by one to four values."""
 
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from shatterproof.learners.rules.text import Rows, value_of
 from shatterproof.traces import Indices, Texts
 
 MOST_KEYS = 4
-Entries: TypeAlias = tuple[tuple[tuple[str | None, ...], str], ...]  # (keys, output); None is a blank key
+type Entries = tuple[tuple[tuple[str | None, ...], str], ...]  # (keys, output); None is a blank key
 
 
 def joint_key(keys: list[Array]) -> Array:

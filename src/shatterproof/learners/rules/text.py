@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -43,7 +43,7 @@ UNITS = {
 
 
 # Where a lexeme ends: also between a letter and a digit, only at a sign or space, or only at a space.
-Splitting: TypeAlias = Literal["kinds", "signs", "spaces"]
+type Splitting = Literal["kinds", "signs", "spaces"]
 _SPLITTINGS = {"kinds": k.AT_KINDS, "signs": k.AT_SIGNS, "spaces": k.AT_SPACES}
 
 

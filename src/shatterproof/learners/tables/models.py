@@ -1,10 +1,12 @@
 """The models that a `TableClassifier` offers by name. Each is sized by the rows that it is fitted on."""
 
-from typing import Any, Literal, TypeAlias, cast, get_args
+from typing import Any, Literal, cast, get_args
+
+lazy from sklearn import ensemble, linear_model, neighbors, svm, tree
 
 from shatterproof.errors import InputError, unknown_name
 
-ModelName: TypeAlias = Literal[
+type ModelName = Literal[
     "auto", "blend", "boosting", "forest", "extra-trees", "logistic", "svm", "knn", "tree"
 ]
 
@@ -16,8 +18,8 @@ _FOREST_BYTES = 1 << 28
 
 def model_name(name: str) -> ModelName:
     """Check a model's name, in any letter case."""
-    if (known := str(name).lower().replace("_", "-")) not in get_args(ModelName):
-        raise unknown_name("model", str(name), get_args(ModelName))
+    if (known := str(name).lower().replace("_", "-")) not in get_args(ModelName.__value__):
+        raise unknown_name("model", str(name), get_args(ModelName.__value__))
     return cast(ModelName, known)
 
 
@@ -33,7 +35,6 @@ def resolve(name: str, rows: int, classes: int) -> str:
 
 def build(name: str, *, rows: int, classes: int, categorical: Any, seed: int | None) -> list[Any]:
     """Return a model's unfitted estimators. Where there are several, their probabilities are averaged."""
-    from sklearn import ensemble, linear_model, neighbors, svm, tree
 
     def forest(kind: Any, trees: int) -> Any:
         leaves = max(classes, _FOREST_BYTES // (trees * 2 * (64 + 8 * classes)))

@@ -88,13 +88,8 @@ class ListSearch:
         self._add([*hints, *proposals.constants(self.pieces)])
         explained = self._try_long_arithmetic()
         self._finish(start)
-        if (
-            self.pieces.joined.any()
-        ):  # only long arithmetic can write these, but other pieces may share the site
-            goes_on = 0 < explained < _MOSTLY * self.size
-        else:
-            goes_on = explained < self.size
-        if goes_on:
+        # Only long arithmetic can write joined pieces, but other pieces may share their site.
+        if 0 < explained < _MOSTLY * self.size if self.pieces.joined.any() else explained < self.size:
             self._search(start)
         return [self._draft(*step) for step in self.best.steps] if self.best else []
 
