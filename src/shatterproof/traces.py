@@ -128,6 +128,7 @@ class Traces:
     chains: Texts
     lines: Indices | None = None  # the first line of each record, counted from 1
     layout: str = ""  # how records were split, in words
+    groups: NDArray[Any] | None = None  # of each record, where several were drawn together
 
     @classmethod
     def of(cls, prompts: TextsLike, chains: TextsLike) -> Traces:
@@ -142,8 +143,8 @@ class Traces:
 
     def take(self, indices: Indices) -> Traces:
         """Return the traces at `indices`, in that order."""
-        lines = None if self.lines is None else self.lines[indices]
-        return Traces(self.prompts.take(indices), self.chains.take(indices), lines, self.layout)
+        lines, groups = (None if marks is None else marks[indices] for marks in (self.lines, self.groups))
+        return Traces(self.prompts.take(indices), self.chains.take(indices), lines, self.layout, groups)
 
     def __len__(self) -> int:
         return len(self.prompts)

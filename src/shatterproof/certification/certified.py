@@ -6,6 +6,7 @@ from typing import Any
 
 from shatterproof.certification.examples import Fingerprints
 from shatterproof.certification.schedule import SCHEDULE_VERSION, Method
+from shatterproof.errors import InputError
 from shatterproof.notebook import notebook_html
 from shatterproof.results import Certificate
 from shatterproof.traces import Indices
@@ -30,6 +31,7 @@ class Certified:
     method: Method = field(repr=False)
     fitted_on: Indices = field(repr=False)  # ranks in the shuffled sample
     fingerprints: Fingerprints = field(repr=False)  # of every example, to know the sample when it returns
+    group_fingerprints: Fingerprints = field(repr=False)  # of the groups' labels, likewise
     data_digest: str = field(repr=False)
     order_digest: str = field(repr=False)
     versions: dict[str, str] = field(repr=False)
@@ -57,6 +59,15 @@ class Certified:
         remark = f"Seed {self.seed}." + ("" if self.learned else f" Did not learn: {self.why_not_learned}.")
         rule = self.model.describe() if hasattr(self.model, "describe") else repr(self.model)
         return self.certificate._repr_html_() + notebook_html(remark, listing=rule)
+
+
+def as_certified(saved: object) -> Certified:
+    """Take the result of `certify` or `load`, or a fitted `CertifiedClassifier`, which holds one."""
+    if not isinstance(result := getattr(saved, "result_", saved), Certified):
+        raise InputError(
+            f"this takes the result of certify or load, or a fitted CertifiedClassifier, not {saved!r:.60}."
+        )
+    return result
 
 
 def current_versions(learner: Any) -> dict[str, str]:

@@ -102,6 +102,7 @@ def certify_sample(learner: Any, sample: Sample, delta: float, method: Method) -
         method=method,
         fitted_on=best.fitted_on,
         fingerprints=sample.fingerprints,
+        group_fingerprints=sample.group_fingerprints,
         data_digest=sample.data_digest,
         order_digest=sample.order_digest,
         versions=current_versions(learner),
@@ -113,13 +114,15 @@ def certificate_of(sample: Sample, model: Any, candidates: Iterable[Candidate], 
     """Word the claim of the best of `candidates`, whose model is `model`."""
     candidates = tuple(candidates)
     best = min(candidates, key=lambda candidate: candidate.error_at_most)
+    # A class outside scikit-learn's rules is copied whole, and may hold an earlier fit that nothing shows.
+    unseen = "" if hasattr(model, "get_params") else ", and that the learner had not seen them before"
     return Certificate(
         error_at_most=best.error_at_most,
         delta=delta,
         method=best.method,
         unit=sample.unit,
         wrong_means=wrong_means_in(sample, model),
-        assumes=independent_draws(sample.unit) + sample.examples.also_assumes(),
+        assumes=independent_draws(sample.unit) + unseen + sample.examples.also_assumes(),
         candidates=candidates,
     )
 

@@ -141,7 +141,7 @@ def _classes_of(examples: RowExamples) -> NDArray[Any]:
         raise InputError(
             f"y has only one class, {examples.labels.tolist()[0]!r}, so there is nothing to learn."
         )
-    return np.sort(examples.labels)
+    return np.asarray(np.sort(examples.labels))
 
 
 def _needs_finite(learner: Any) -> bool:

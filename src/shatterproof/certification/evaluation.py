@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shatterproof.bounds.checks import check_certificate_delta
-from shatterproof.certification.certified import Certified
+from shatterproof.certification.certified import Certified, as_certified
 from shatterproof.certification.certify import examples_for, wrong_means_in
 from shatterproof.certification.examples import Examples, Fingerprints
 from shatterproof.certification.holdout import chosen_without, holdout_certificate
-from shatterproof.certification.sample import ENOUGH_DISTINCT, Sample
+from shatterproof.certification.overlap import shares_too_much
+from shatterproof.certification.sample import Sample
 from shatterproof.certification.scoring import Score, Scoring
 from shatterproof.errors import InputError
 from shatterproof.results import Certificate
@@ -47,26 +48,36 @@ def certify_saved(
     *,
     delta: float = 0.05,
     groups: ArrayLike | None = None,
+    renumbered: bool = False,
     answer_after: str | None = None,
     score: Score | None = None,
 ) -> Evaluation:
     """Certify the model of an earlier result on new data, refusing the data that it was certified on.
 
     The arguments are those of `certify`. Chains are scored as they were before, unless told otherwise.
+    `renumbered` says that these groups are new ones, although they reuse the labels of the old.
     """
+    saved = as_certified(saved)
     if answer_after is None and score is None:
         answer_after = saved.summary.get("answer_after")
     examples = examples_for(saved.learner, inputs, targets, Scoring(answer_after, score))
-    return evaluate_saved(saved, examples, delta=delta, groups=groups)
+    return evaluate_saved(saved, examples, delta=delta, groups=groups, renumbered=renumbered)
 
 
 def evaluate_saved(
-    saved: Certified, examples: Examples, *, delta: float = 0.05, groups: ArrayLike | None = None
+    saved: Certified,
+    examples: Examples,
+    *,
+    delta: float = 0.05,
+    groups: ArrayLike | None = None,
+    renumbered: bool = False,
 ) -> Evaluation:
     """Do as `certify_saved` does, on examples whose kind is already known."""
     check_certificate_delta(delta)
+    examples = examples.as_read_by(saved.model, saved.summary)
     sample = Sample(examples, groups, seed=0)  # every group is tested, so the order plays no part
     _refuse_old_data(saved.fingerprints, sample.fingerprints, examples.unit)
+    _refuse_old_groups(saved, sample, renumbered)
     sample.refuse_copies()
     overlap = int(np.isin(sample.fingerprints, saved.fingerprints).sum())
     return evaluate(saved.model, sample, delta, overlap)
@@ -97,21 +108,25 @@ def evaluate(model: Any, sample: Sample, delta: float, overlap: int | None) -> E
 
 
 def _refuse_old_data(old: Fingerprints, new: Fingerprints, unit: str) -> None:
-    """Refuse the old sample, a part of it, or a file that holds it.
-
-    Fresh draws may repeat old ones. The share of a sample that is repeated within it estimates how
-    often (Good and Turing), so only a far larger overlap gives the old data away.
-    """
+    """Refuse the old sample, and any that copies a part of it. Fresh draws may repeat old ones by chance."""
     if np.array_equal(old, new):
         raise InputError(
             f"these are the {unit}s that the model was trained on, so a test on them would prove nothing. "
             "Use new data, or `verify` to replay the certificate."
         )
-    for part, whole in (new, old), (old, new):
-        repeated = 1 - (np.unique(whole, return_counts=True)[1] == 1).sum() / len(whole)
-        shared = part[np.isin(part, whole)]
-        if len(np.unique(shared)) >= ENOUGH_DISTINCT and len(shared) > len(part) * (repeated + 0.4):
-            raise InputError(
-                f"{len(shared):,} {unit}s are both in this data and in the data that the model was trained "
-                "on, far more than independent draws would share. Use new data."
-            )
+    if shares_too_much(old, new):
+        raise InputError(
+            f"{np.isin(new, old).sum():,} {unit}s are both in this data and in the data that the model was "
+            "trained on, more than independent draws would share. Leave them out, or use new data."
+        )
+
+
+def _refuse_old_groups(saved: Certified, sample: Sample, renumbered: bool) -> None:
+    """Refuse new examples of old groups, such as later visits of the patients that were trained on."""
+    if len(saved.group_fingerprints) and not sample.grouped:
+        raise InputError("the model's own examples were drawn in groups, so pass the groups of these too.")
+    if not renumbered and (shared := np.isin(sample.group_fingerprints, saved.group_fingerprints).sum()):
+        raise InputError(
+            f"{shared:,} of these {len(sample):,} groups have the id of one that the model was trained on, "
+            "so they are not fresh. Leave them out or, if the ids merely start afresh, pass --renumbered."
+        )

@@ -43,6 +43,14 @@ class Examples(ABC):
     def why_not_learned(self, model: Any, wrong: Mask, tested: Indices) -> str | None:
         """Say why the model is of no use, or None. `wrong` is for all examples. No bound depends on it."""
 
+    def rough_fingerprints(self) -> Fingerprints | None:
+        """Hash the examples so as to know them again in another form, where `fingerprints` would not."""
+        return None
+
+    def as_read_by(self, model: Any, summary: dict[str, Any]) -> Examples:
+        """Return these examples in the form of those that gave a saved model and its `summary`."""
+        return self
+
     def also_assumes(self) -> str:
         """Continue the certificate's assumptions, as in ", and that ..."."""
         return ""

@@ -5,6 +5,7 @@ rung speaks of ranks alone. So the order of the user's file changes nothing.
 """
 
 import secrets
+from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
@@ -14,6 +15,7 @@ lazy import pandas as pd
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.certification.examples import Examples, Fingerprints
+from shatterproof.certification.names import hash_names
 from shatterproof.errors import InputError
 from shatterproof.traces import Indices, Mask
 
@@ -48,7 +50,7 @@ class Sample:
         order = by_content[np.argsort(keys, kind="stable")]
         self._sizes, self._starts = self._sizes[order], self._starts[order]
 
-        self.fingerprints = np.sort(prints)  # of single examples
+        self._prints, self._groups = prints, groups
         self._sorted_prints = group_prints[by_content]
         self.data_digest = _digest(self._sorted_prints)
         self.order_digest = _digest(np.append(group_prints[order], np.uint64(seed)))
@@ -60,6 +62,18 @@ class Sample:
     def unit(self) -> str:
         """What one independent draw is called."""
         return "group" if self.grouped else self.examples.unit
+
+    @cached_property
+    def fingerprints(self) -> Fingerprints:
+        """Sorted hashes of the single examples, to know them when they return."""
+        rough = self.examples.rough_fingerprints()
+        return np.sort(self._prints if rough is None else rough)
+
+    @cached_property
+    def group_fingerprints(self) -> Fingerprints:
+        """Sorted hashes of the groups' labels, if there are any."""
+        firsts = self._members[self._starts]
+        return hash_names(() if self._groups is None else np.asarray(self._groups, object)[firsts])
 
     @property
     def learner_seed(self) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shatterproof.certification.certified import Certified, current_versions
+from shatterproof.certification.certified import Certified, as_certified, current_versions
 from shatterproof.certification.certify import certificate_of, certify_sample, examples_for
 from shatterproof.certification.examples import Examples
 from shatterproof.certification.rungs import measure
@@ -56,13 +56,14 @@ def verify(
 
     A file holds no code, so a result that was scored by a function needs that function again.
     """
+    saved = as_certified(saved)
     scoring = Scoring(saved.summary.get("answer_after"), score)
     return verify_examples(saved, examples_for(saved.learner, inputs, targets, scoring), groups=groups)
 
 
 def verify_examples(saved: Certified, examples: Examples, *, groups: ArrayLike | None = None) -> Verification:
     """Do as `verify` does, on examples whose kind is already known."""
-    sample = Sample(examples, groups, choose_seed(saved.seed))
+    sample = Sample(examples.as_read_by(saved.model, saved.summary), groups, choose_seed(saved.seed))
     if (len(sample), sample.data_digest) != (saved.examples, saved.data_digest):
         how = f"it has {len(sample):,} {sample.unit}s, not {saved.examples:,}"
         how = how if len(sample) != saved.examples else "its digest differs, so some record was changed"

@@ -96,9 +96,6 @@ def certify(
         Save the model and its certificate in this file.
     report
         Write an HTML report to this file.
-    ids
-        The column that names each item, which must not repeat. By default, every column named like
-        doc_id, task_id or id; none says that no column does.
     features
         The columns to predict from. By default, all but the target, the group, ids and row numbers.
     ignore
@@ -158,7 +155,7 @@ def certify(
         for warning in data.warnings:
             warn(f"Warning: {warning}")
         with about_file(data.name):
-            sample = Sample(data.examples, data.group_names, seed)
+            sample = Sample(data.examples, data.groups, seed)
             learner = TableClassifier(name, sample_rows=len(sample))
             result = replace(certify_sample(learner, sample, delta, method), source=data.source.as_dict())
         certificate, tested = result.certificate, sample.members(sample.others(result.fitted_on))

@@ -14,6 +14,7 @@ from shatterproof.cli.common import (
     finish_certificate,
     replay_command,
 )
+from shatterproof.cli.table_options import Group, Ids, Where
 from shatterproof.cli.trace_options import AnswerAfter, ChainField, PromptField, Sep, Show, Skip, shown
 from shatterproof.errors import InputError, about_file
 lazy from shatterproof.bounds.checks import check_certificate_delta
@@ -49,6 +50,9 @@ def learn(
     sep: Sep = None,
     prompt_field: PromptField = None,
     chain_field: ChainField = None,
+    group: Group = None,
+    where: Where = (),
+    ids: Ids = None,
     encoding: Encoding = "utf-8",
     skip: Skip = 0,
     show: Show = None,
@@ -84,7 +88,14 @@ def learn(
     if traces is None and task is None and (out is not None or require is not None):
         raise InputError("--out and --require need a file of traces, or a built-in task named by --task.")
     reading = Reading(
-        sep=sep, prompt_field=prompt_field, chain_field=chain_field, encoding=encoding, skip=skip
+        sep=sep,
+        prompt_field=prompt_field,
+        chain_field=chain_field,
+        group=group,
+        where=where,
+        ids=ids,
+        encoding=encoding,
+        skip=skip,
     )
     source, seed = TraceSource.of(traces, reading, task, examples), choose_seed(seed)
     unfitted, scoring = named_learner(learner, window=window, tokens=tokens), Scoring(answer_after)
@@ -93,7 +104,7 @@ def learn(
     with about_file(traces and display_name(traces)):
         check_traces(learner, data)
         result = certify_examples(
-            unfitted, TraceExamples(data, scoring), delta=delta, seed=seed, method=method
+            unfitted, TraceExamples(data, scoring), delta=delta, seed=seed, groups=data.groups, method=method
         )
     result = replace(result, source=source.as_dict())
     if out is not None:

@@ -5,7 +5,14 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 Columns = Annotated[tuple[str, ...], Parameter(consume_multiple=True)]
-Ids = Annotated[str | None, Parameter(name="--id")]
+Ids = Annotated[
+    str | None,
+    Parameter(
+        name="--id",
+        help="The column that names each item, which must not repeat. By default, every column named like "
+        "doc_id, task_id or id; none says that no column does.",
+    ),
+]
 KeepNa = Annotated[
     bool, Parameter(help="Take NA, null and the like in the target as labels, not as missing.")
 ]

@@ -22,6 +22,7 @@ def run_table_test(
     by: str | None,
     where: tuple[str, ...],
     mismatches: bool,
+    renumbered: bool,
     as_json: bool,
     **reading: Any,
 ) -> int:
@@ -31,7 +32,7 @@ def run_table_test(
     for warning in data.warnings:
         warn(f"Warning: {warning}")
     with about_file(data.name):
-        result = evaluate_saved(saved, data.examples, delta=delta, groups=data.group_names)
+        result = evaluate_saved(saved, data.examples, delta=delta, groups=data.groups, renumbered=renumbered)
     findings = model_findings(saved.model, result.certificate, data, result.wrong, every_pair=mismatches)
     facts = result.as_dict() | findings.as_dict()
     text = [table_text(data), evaluation_text(result, "row"), *findings_text(findings, every_pair=mismatches)]

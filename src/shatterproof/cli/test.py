@@ -3,7 +3,7 @@
 from typing import Any
 
 from shatterproof.cli.common import AsJson, Delta, File, Require, check_requirement
-from shatterproof.cli.table_options import By, DecimalMark, Group, Mismatches, Sheet, Where
+from shatterproof.cli.table_options import By, DecimalMark, Group, Ids, Mismatches, Sheet, Where
 from shatterproof.cli.trace_options import AnswerAfter, ChainField, PromptField, Sep, Show
 from shatterproof.errors import InputError
 lazy from shatterproof.bounds.checks import check_certificate_delta
@@ -30,6 +30,8 @@ def test(
     by: By = None,
     where: Where = (),
     group: Group = None,
+    renumbered: bool = False,
+    ids: Ids = None,
     mismatches: Mismatches = False,
     sheet: Sheet = None,
     decimal: DecimalMark = None,
@@ -49,15 +51,17 @@ def test(
         The encoding of a text file that has no byte-order mark.
     skip
         The number of lines above the first record, such as a title.
+    renumbered
+        These groups are new ones, although they reuse the ids of the model's own.
     """
     check_certificate_delta(delta)
     check_requirement(require)
     saved = load(model)
     shared: dict[str, Any] = {"delta": delta, "require": require, "as_json": as_json, "encoding": encoding}
+    shared |= {"where": where, "group": group, "renumbered": renumbered, "ids": ids}
     for_traces: dict[str, Any] = {"prompt_field": prompt_field, "chain_field": chain_field, "skip": skip}
     for_traces |= {"answer_after": answer_after, "show": show}
-    for_tables: dict[str, Any] = {"by": by, "where": where, "group": group, "mismatches": mismatches}
-    for_tables |= {"sheet": sheet, "decimal": decimal}
+    for_tables: dict[str, Any] = {"by": by, "mismatches": mismatches, "sheet": sheet, "decimal": decimal}
     for name, value in (for_tables if is_of_traces(saved) else for_traces).items():
         if value:
             kind = "traces" if is_of_traces(saved) else "a table"

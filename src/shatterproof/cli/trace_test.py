@@ -22,13 +22,17 @@ def run_trace_test(
     delta: float,
     require: float | None,
     show: int | None,
+    where: tuple[str, ...],
+    renumbered: bool,
     as_json: bool,
     **reading: Any,
 ) -> int:
     """Certify, print and return the exit status. `reading` overrides the saved options."""
     with about_file(display_name(path)):
-        examples = saved_traces(saved, path, **reading)
-        result = evaluate_saved(saved, examples, delta=delta)
+        examples = saved_traces(saved, path, where=where or None, **reading)
+        result = evaluate_saved(
+            saved, examples, delta=delta, groups=examples.traces.groups, renumbered=renumbered
+        )
     traces = examples.traces
     mistakes = find_mistakes(saved.model, traces, result.wrong[: shown(show, result.learned)])
     facts = result.as_dict() | {

@@ -25,11 +25,13 @@ def verify(model: File, data: File | None = None, /, *, as_json: AsJson = False)
     examples: Examples
     with about_file(display_name(model if data is None else data)):
         if is_of_traces(saved):
-            examples, groups = saved_traces(saved, data), None
+            examples = saved_traces(saved, data)
+            groups = examples.traces.groups
         elif data is None:
             raise InputError("name the table that the model was certified on.")
         else:
-            examples, groups, _ = TableSource.saved_in(saved).examples(data)
+            rows = TableSource.saved_in(saved).read(data)
+            examples, groups = rows.examples, rows.groups
     with about_file(display_name(model)):
         verification = verify_examples(saved, examples, groups=groups)
     if as_json:

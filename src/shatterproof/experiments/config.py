@@ -55,7 +55,7 @@ class Config:
         }
 
 
-_READING_KEYS = [key.name for key in fields(Reading)]
+_READING_KEYS = [key.name for key in fields(Reading) if key.name != "group"]  # cells draw single traces
 KEYS = [key.name for key in fields(Config) if key.name != "reading"] + _READING_KEYS
 
 

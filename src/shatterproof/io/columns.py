@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shatterproof.certification.matching import is_number
 from shatterproof.certification.names import as_name
@@ -81,6 +83,13 @@ def read_groups(table: Table, column: str) -> Indices:
     if not keys.all():
         raise table.error(int(keys.argmin()), f"the group in {table.find(column)!r} is missing.")
     return np.unique(keys, return_inverse=True)[1]
+
+
+def group_names(table: Table, column: str) -> NDArray[Any]:
+    """Return each row's group, as its first row writes it."""
+    groups, written = read_groups(table, column), table.coded(column)
+    firsts = np.unique(groups, return_index=True)[1]
+    return np.asarray(np.array(written.values, object)[written.codes[firsts]][groups])
 
 
 def read_slices(table: Table, column: str) -> Slicing:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from shatterproof.certification.matching import Mismatch, count_mismatches
+from shatterproof.certification.sample import number_groups
 from shatterproof.certification.slices import Slice, certify_slices, slices_delta
 from shatterproof.io.logs import CertifiedLog
 from shatterproof.results import Certificate
@@ -71,7 +72,8 @@ def model_findings(
     examples, slices = data.examples, {}
     if data.slicing is not None:
         marks = np.bincount(wrong, minlength=len(examples)) > 0
-        slices = certify_slices(certificate, data.slicing, marks, data.groups, tested)
+        groups = None if data.groups is None else number_groups(data.groups, len(marks))
+        slices = certify_slices(certificate, data.slicing, marks, groups, tested)
     predicted, codes = np.unique(examples.predict(model, wrong), return_inverse=True)
     conflicts, disagreeing = examples.conflicts()
     columns = (examples.label_codes[wrong], examples.labels), (codes, predicted.tolist())

@@ -12,11 +12,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from shatterproof.certification.certified import Certified
+from shatterproof.certification.certified import Certified, as_certified
 from shatterproof.certification.schedule import Method
 from shatterproof.errors import InputError, ShatterproofError
 from shatterproof.io.files import MAX_BYTES, PathLike, atomic_write, display_name, read_bytes
-from shatterproof.learners.base import clone
+from shatterproof.learners.base import TraceLearner, clone
 from shatterproof.results import Certificate
 lazy from shatterproof.learners.estimator_state import dump_estimator, load_estimator
 
@@ -31,7 +31,12 @@ _OWN_LEARNERS = {
 }
 _ESTIMATOR = "estimator"  # any other learner goes in whole, through skops
 
-_LISTS: dict[str, Any] = {"wrong": np.int64, "fitted_on": np.int64, "fingerprints": np.uint64}
+_LISTS: dict[str, Any] = {
+    "wrong": np.int64,
+    "fitted_on": np.int64,
+    "fingerprints": np.uint64,
+    "group_fingerprints": np.uint64,
+}
 
 _BROKEN_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError)
 _BROKEN_CONTENTS = (
@@ -76,8 +81,7 @@ class _Learner:
 
 def save(result: Certified, path: PathLike) -> None:
     """Write a certified model. If the write is interrupted, an earlier file at `path` stays whole."""
-    if not isinstance(result, Certified):
-        raise InputError(f"save takes the result of certify, not a {type(result).__name__}.")
+    result = as_certified(result)
     learner, arrays = _pack(result.learner, result.model)
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "learner": learner} | _record(result)
     text = json.dumps(msgspec.to_builtins(header), allow_nan=False)
@@ -118,7 +122,9 @@ def _unpack_result(arrays: _Arrays) -> Certified:
             f"{FORMAT_VERSION}. Upgrade shatterproof."
         )
     record = msgspec.convert(header, _Record)
-    lists = {name: arrays[name].astype(kind, casting="safe").ravel() for name, kind in _LISTS.items()}
+    lists: dict[str, Any] = {
+        name: arrays[name].astype(kind, casting="safe").ravel() for name, kind in _LISTS.items()
+    }
     ranks = lists["fitted_on"]
     if not record.certificate.candidates or ((ranks < 0) | (ranks >= record.examples)).any():
         raise ValueError("its rungs do not fit its sample")
@@ -128,6 +134,11 @@ def _unpack_result(arrays: _Arrays) -> Certified:
 
 def _pack(learner: Any, model: Any) -> tuple[_Learner, _Arrays]:
     kind = next((kind for kind in _OWN_LEARNERS if _is_own(learner, kind)), _ESTIMATOR)
+    if kind == _ESTIMATOR and isinstance(learner, TraceLearner):
+        raise InputError(
+            f"a {type(learner).__name__} cannot be saved, as it may hold Python functions and a model file "
+            "holds no code. To replay it, keep the result's seed."
+        )
     if kind == _ESTIMATOR:
         return _Learner(kind=kind, settings={}, state={}), {"learner": _dump(learner), "model": _dump(model)}
     state, state_arrays = model.to_state()

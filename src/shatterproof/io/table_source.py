@@ -14,7 +14,7 @@ from shatterproof.certification.rows import RowExamples
 from shatterproof.certification.slices import Slicing
 from shatterproof.errors import InputError, about_file
 from shatterproof.io.columns import (
-    read_groups,
+    group_names,
     read_labels,
     read_slices,
     select_where,
@@ -34,8 +34,7 @@ class TableData:
     source: TableSource
     name: str
     examples: RowExamples
-    groups: Indices | None
-    group_names: NDArray[Any] | None  # of each row, as written
+    groups: NDArray[Any] | None  # of each row, as written
     lines: Indices
     slicing: Slicing | None
     left_out: list[str]  # columns with no part to play
@@ -121,11 +120,6 @@ class TableSource:
         table = select_where(table, self.where)
         return self._data(table, read_labels(table, self.target, keep_na=self.keep_na), by, self.features)
 
-    def examples(self, path: PathLike) -> tuple[RowExamples, Indices | None, Indices]:
-        """Return a table's examples, their groups if they have any, and their lines."""
-        data = self.read(path)
-        return data.examples, data.groups, data.lines
-
     def inputs(self, table: Table) -> pd.DataFrame:
         """Return the features of a table that may lack the target. Columns are found by name."""
         self._check_width(table, self.width, self.width - 1)
@@ -149,17 +143,11 @@ class TableSource:
         used = {
             table.find(column) for column in (self.target, self.group, *self.features) if column is not None
         }
-        groups = group_names = None
-        if self.group is not None:
-            groups, written = read_groups(table, self.group), table.coded(self.group)
-            firsts = np.unique(groups, return_index=True)[1]
-            group_names = np.array(written.values, object)[written.codes[firsts]][groups]
         return TableData(
             source=self,
             name=table.name,
             examples=examples,
-            groups=groups,
-            group_names=group_names,
+            groups=None if self.group is None else group_names(table, self.group),
             lines=table.lines,
             slicing=slicing,
             left_out=[column for column in table.columns if column not in used],

@@ -1,15 +1,18 @@
 """Files of traces and of prompts: find the layout, then hand the file to its reader."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from shatterproof.bounds.checks import check_count
-from shatterproof.errors import InputError
+from shatterproof.errors import InputError, about_file
 from shatterproof.io import trace_text
 from shatterproof.io.files import PathLike, decode_text, display_name, read_bytes
 from shatterproof.traces import Texts, Traces
+lazy from shatterproof.io.columns import group_names, select_where
+lazy from shatterproof.io.items import check_items
 lazy from shatterproof.io.tables import Table, read_table
 
 MAX_RECORD = 10**7  # characters
@@ -26,6 +29,9 @@ class Reading:
     sep: str | None = None
     prompt_field: str | None = None
     chain_field: str | None = None
+    group: str | None = None
+    where: tuple[str, ...] = ()
+    ids: str | None = None
     encoding: str = "utf-8"
     skip: int = 0
 
@@ -36,6 +42,9 @@ def read_traces(
     sep: str | None = None,
     prompt_field: str | None = None,
     chain_field: str | None = None,
+    group: str | None = None,
+    where: Sequence[str] = (),
+    ids: str | None = None,
     encoding: str = "utf-8",
     skip: int = 0,
 ) -> Traces:
@@ -47,13 +56,27 @@ def read_traces(
         Read text, one record a line, and end each prompt after the first `sep`.
     prompt_field, chain_field
         Read a table or JSON Lines, and take these columns.
+    group
+        The column whose rows were drawn together, such as several chains for one question. Pass the
+        result's ``groups`` to `certify`.
+    where
+        Keep the rows that meet these conditions, each ``COL=VALUE`` or ``COL!=VALUE``.
+    ids
+        The column that names each item, which must not repeat, or ``"none"``. By default, found by name.
     encoding
         Of a text file with no byte-order mark.
     skip
         The number of lines above the first record of a text file, such as a title.
     """
     reading = Reading(
-        sep=sep, prompt_field=prompt_field, chain_field=chain_field, encoding=encoding, skip=skip
+        sep=sep,
+        prompt_field=prompt_field,
+        chain_field=chain_field,
+        group=group,
+        where=tuple(where),
+        ids=ids,
+        encoding=encoding,
+        skip=skip,
     )
     return traces_in(open_records(path, reading), reading, display_name(path))
 
@@ -82,7 +105,10 @@ def open_records(path: PathLike, reading: Reading, known_field: str | None = Non
 def traces_in(records: Table | str, reading: Reading, name: str) -> Traces:
     """Split each record of an opened file into its prompt and its chain."""
     if not isinstance(records, str):
-        traces = _table_traces(records, reading)
+        with about_file(name):
+            traces = _table_traces(select_where(records, reading.where), reading)
+    elif reading.group or reading.where or reading.ids:
+        raise InputError("--group, --where and --id name columns, and this is plain text.", file=name)
     else:
         traces = trace_text.split_text(records, reading.sep, name)
     lengths = traces.prompts.lengths + traces.chains.lengths
@@ -121,7 +147,12 @@ def _table_traces(table: Table, reading: Reading) -> Traces:
     if (chain := table.find(chain)) == prompt:
         raise InputError(f"the column {chain!r} cannot be both the prompt and the chain.", file=table.name)
     layout = f"the prompt is the field {prompt!r} and the chain is {chain!r}"
-    return Traces(column_texts(table, prompt), column_texts(table, chain, False), table.lines, layout)
+    if reading.where:
+        layout += f", in the rows with {' and '.join(reading.where)}"
+    if reading.group is None:
+        check_items(table, reading.ids, scored=[chain], fitting=True)
+    groups = None if reading.group is None else group_names(table, reading.group)
+    return Traces(column_texts(table, prompt), column_texts(table, chain, False), table.lines, layout, groups)
 
 
 def _is_table(text: str, known_field: str | None) -> bool:

@@ -1,5 +1,7 @@
 """The next-token learners that the command line and sweeps know by name."""
 
+from typing import Any
+
 from shatterproof.errors import InputError, unknown_name
 from shatterproof.learners.base import TraceLearner
 from shatterproof.traces import Traces
@@ -10,7 +12,7 @@ lazy from shatterproof.learners.window import WindowLearner, default_estimator
 LEARNERS = ("rules", "linear", "window")
 
 
-def named_learner(name: str, *, window: int | None = None, tokens: str = "characters") -> TraceLearner:
+def named_learner(name: str, *, window: int | None = None, tokens: Any = "characters") -> TraceLearner:
     """Return an unfitted learner, refusing settings that it would ignore."""
     if name not in LEARNERS:
         raise unknown_name("learner", name, LEARNERS)

@@ -23,7 +23,7 @@ def symbols_of(texts: Texts) -> Indices:
 
 def _encode(tokens: NDArray[Any], alphabet: Indices) -> Codes:
     table = np.zeros(
-        max(int(tokens.max(initial=0)), alphabet.max(initial=0)) + 1, np.min_scalar_type(len(alphabet))
+        max(int(tokens.max(initial=0)), int(alphabet.max(initial=0))) + 1, np.min_scalar_type(len(alphabet))
     )
     table[alphabet] = np.arange(1, len(alphabet) + 1)
     return np.take(table, tokens)

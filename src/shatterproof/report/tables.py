@@ -132,7 +132,7 @@ def _log_notes(log: CertifiedLog) -> Iterator[str]:
 
 def _table_note(data: TableData) -> str:
     source, examples = data.source, data.examples
-    groups = "" if data.groups is None else f", in {data.groups.max() + 1:,} groups by {source.group!r}"
+    groups = "" if data.groups is None else f", in {len(set(data.groups)):,} groups by {source.group!r}"
     left_out = f" Not used: {_listed(data.left_out)}." if data.left_out else ""
     return (
         f"Read {len(examples):,} rows from {data.name}{groups}. The target {source.target!r} has "
