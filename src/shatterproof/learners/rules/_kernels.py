@@ -8,14 +8,16 @@ from numpy.typing import NDArray
 from shatterproof.compiling import kernel
 
 type Array = NDArray[Any]
+type Integer = Any  # an int64 in compiled code, whether Python would call it an int or a NumPy scalar
 
-# A value is one int64. Whole numbers stand for themselves; any other text is WORD, then its first two
+# A value is one int64. Whole numbers stand for themselves; any other text is WORD, then its first three
 # characters (so that values sort like text), then a hash that is 0 for a single character.
 LARGEST = 10**18 - 1
 WORD = 1 << 62
 BLANK = -WORD
-FIRST_SHIFT, SECOND_SHIFT = 41, 34
-HASH = (1 << SECOND_SHIFT) - 1
+FIRST_SHIFT, _SECOND_SHIFT, _THIRD_SHIFT = 41, 34, 27
+HASH = (1 << _THIRD_SHIFT) - 1
+MIX = 0x5851F42D4C957F2D
 END = WORD - 1  # the empty text
 ANY_NUMBER, ANY_WORD, ANY_SIGN = 0, WORD - 2, WORD - 3  # shapes
 MINUS = WORD + (ord("-") << FIRST_SHIFT)
@@ -31,7 +33,7 @@ UNEQUAL, OVER, UNDER, MULTIPLE, NON_MULTIPLE, NOVEL, REPEATED = range(7)
 
 
 @kernel
-def _kind(token: int) -> int:
+def _kind(token: Integer) -> int:
     if 48 <= token <= 57:
         return DIGIT
     if 97 <= (token | 32) <= 122:
@@ -43,7 +45,7 @@ def _kind(token: int) -> int:
 
 
 @kernel
-def _extended(code: int, token: int) -> int:
+def _extended(code: Integer, token: Integer) -> Integer:
     """Return the value of a text, given the value of all but its last character."""
     digit = token - 48 if 48 <= token <= 57 else -1
     if code == END:
@@ -55,9 +57,12 @@ def _extended(code: int, token: int) -> int:
             return code * 10 + (digit if code > 0 else -digit)
         head = WORD + (48 << FIRST_SHIFT)
     else:
-        head = code & ~HASH if code & HASH else code + (min(token, 127) << SECOND_SHIFT)
-    mixed = ((code ^ (code >> 29)) + token) * 0x5851F42D4C957F2D
-    return head | ((mixed >> 24) & HASH) | 1
+        head = code & ~HASH
+        if not (code >> _THIRD_SHIFT) & 127:
+            head |= min(token, 127) << (_THIRD_SHIFT if code & HASH else _SECOND_SHIFT)
+    mixed = code * MIX + token
+    mixed = (mixed ^ (mixed >> 32)) * MIX
+    return head | ((mixed >> 37) & HASH) | 1
 
 
 @kernel
@@ -116,7 +121,8 @@ def append(
                 flags[p] |= FIELD | (NUMBER | ITEM if kind == DIGIT else NAME)
             shape = ANY_NUMBER
             flags[lead] &= ~(ITEM | SKELETON)
-            if flags[lead] & wordy or not (code < WORD or flags[lead] & DIGIT):
+            # A lexeme that has begun as a number stays one, however long it grows.
+            if flags[lead] & wordy or not (code < WORD or flags[lead] & DIGIT or (joins and not by_words)):
                 shape, is_data = code, flags[lead] & wordy != 0
                 for exception in exceptions:
                     is_data ^= exception == code
@@ -185,11 +191,11 @@ def seek(
 
 
 @kernel
-def _value(positions: Array, table: Array, place: int, now: int, whole: bool) -> int:
+def _value(positions: Array, table: Array, place: int, now: int, whole: bool) -> Integer:
     if whole:
-        return table[min(positions[3, positions[2, place]], now) - 1]  # type: ignore[no-any-return]
+        return table[min(positions[3, positions[2, place]], now) - 1]
     token = np.int64(positions[0, place])
-    return token - 48 if 48 <= token <= 57 else WORD + (token << FIRST_SHIFT)  # type: ignore[return-value]
+    return token - 48 if 48 <= token <= 57 else WORD + (token << FIRST_SHIFT)
 
 
 @kernel

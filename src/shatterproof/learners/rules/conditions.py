@@ -1,6 +1,6 @@
 """Tests: the conditions under which a rule applies. Their words say what holds, then what holds if not."""
 
-from shatterproof.learners.rules._kernels import BLANK, WORD, Array
+from shatterproof.learners.rules._kernels import BLANK, FIRST_SHIFT, WORD, Array
 from shatterproof.learners.rules.expressions import Use, operation
 from shatterproof.learners.rules.heads import count
 from shatterproof.learners.rules.text import Rows, is_number
@@ -33,7 +33,7 @@ def numeric(rows: Rows, value: Array) -> Array:
 
 @operation("value -> test", "{0} is a word|{0} is not a word", Use("tests", "values", 3.5, 0.5))
 def wordlike(rows: Rows, value: Array) -> Array:
-    first = (value - WORD) >> 41 | 32
+    first = (value - WORD) >> FIRST_SHIFT | 32
     return (value >= WORD) & (first >= ord("a")) & (first <= ord("z"))  # type: ignore[no-any-return]
 
 

@@ -133,7 +133,7 @@ def segment(rows: Rows, marks: Array, back: Array) -> Array:
     cut = behind(rows, np.repeat(rows.now[None], len(marks), 0), marks, back)
     after = np.minimum(rows.text.stop[rows.text.begin[np.maximum(cut, 0)]], rows.now)
     earlier = np.where(back == written, rows.middle, np.where(back == written + 1, rows.start, BLANK))
-    return np.where((back >= 0) & (back < written), after, earlier)
+    return np.where(cut >= rows.middle, after, earlier)
 
 
 def _part_bounds(rows: Rows, cut: Array, back: Array) -> tuple[Array, Array]:
@@ -201,7 +201,7 @@ def after_earlier(rows: Rows, opener: Array, back: Array, marks: Array, shift: A
 
 @operation("-> place", "the start of this word or number", Use("recent", "", 1))
 def lexeme_start(rows: Rows) -> Array:
-    return np.where(rows.now > rows.middle, rows.text.begin[rows.now - 1], rows.now)[None]
+    return np.asarray(np.where(rows.now > rows.middle, rows.text.begin[rows.now - 1], rows.now[None]))
 
 
 def _count_words(mark: str, first: str, last: str) -> str:
@@ -227,7 +227,7 @@ def count(rows: Rows, marks: Array, first: Array, last: Array) -> Array:
 def rank_of(rows: Rows, marks: Array, place: Array) -> Array:
     """Return the number that the index gives to the first mark at or after each place."""
     horizon = rows.table[2 + rows.text.marks[marks[:, 0], 3]]
-    return rows.text.rank[marks, np.minimum(np.maximum(place, 0), horizon)].astype(np.int64)
+    return np.asarray(rows.text.rank[marks, np.minimum(np.maximum(place, 0), horizon)], np.int64)
 
 
 @operation("value -> value", "half of {0}", Use("paces", "counters", 2.5))

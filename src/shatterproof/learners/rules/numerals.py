@@ -3,10 +3,10 @@
 import operator
 from collections.abc import Callable
 from itertools import compress
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 import numpy as np
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules._kernels import Array
@@ -15,12 +15,13 @@ from shatterproof.learners.rules.text import Rows, is_number, values_of
 from shatterproof.traces import Texts
 
 MOST_DIGITS = 4200  # Python converts no more than 4,300 decimal digits
+_MOST_BITS = 6 * MOST_DIGITS  # of any result, so that nested products cannot grow without end
 Base = Annotated[int, Meta(ge=2, le=36)]
 _FORMATS = {2: "b", 8: "o", 10: "d", 16: "x"}
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
-class Style(NamedTuple):
+class Style(Struct, frozen=True, forbid_unknown_fields=True):
     """How a numeral is written."""
 
     base: Base
@@ -95,7 +96,8 @@ def widened(rows: Rows, value: Array) -> Array:
 
 def _combined(combine: Callable[[int, int], int | None], a: Array, b: Array) -> Array:
     pairs = zip(a[0].tolist(), b[0].tolist(), strict=True)
-    return _line([None if x is None or y is None else combine(x, y) for x, y in pairs])
+    results = (None if x is None or y is None else combine(x, y) for x, y in pairs)
+    return _line([None if n is None or n.bit_length() > _MOST_BITS else n for n in results])
 
 
 @operation("numeral numeral -> numeral", "({0} + {1})")

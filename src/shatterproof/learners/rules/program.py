@@ -99,7 +99,8 @@ class Program:
     def caps(self, prompts: Texts) -> Indices:
         """Return how many characters may be generated for each prompt: more for longer ones."""
         growth = np.maximum(1, -(-prompts.lengths // max(1, self.longest_prompt)))
-        return np.minimum(LONGEST_CHAIN, (500 + 4 * self.longest_chain) * np.minimum(growth, 1024) ** 2)
+        usual = min(LONGEST_CHAIN, 500 + 4 * self.longest_chain)
+        return np.asarray(np.minimum(LONGEST_CHAIN, usual * np.minimum(growth, 1024) ** 2))
 
     def _marks(self) -> list[Mark]:
         parts = {part for whole in expressions(self.root) for part in whole.parts()}

@@ -1,4 +1,8 @@
-"""Programs as plain data. What is read back is checked in full, so no file can mislead a compiled loop."""
+"""Programs as plain data. What is read back is checked in full, so no file can mislead a compiled loop.
+
+The form is released. Operations, units and splittings are saved by name, and a name never changes its
+meaning: new behaviour takes a new name, and a new field takes a default that keeps the old behaviour.
+"""
 
 from __future__ import annotations
 
@@ -11,14 +15,15 @@ from shatterproof.learners.rules.expressions import OPERATIONS, Expr, Kind
 from shatterproof.learners.rules.program import Node, Program, Rule, Split, expressions
 from shatterproof.learners.rules.text import Lexicon, Splitting
 
+_FORMAT = 1
 _Number = Annotated[int, msgspec.Meta(ge=0, le=1 << 40)]
 _MOST_PARTS, _MOST_MARKS, _DEEPEST = 500, 100, 40
 
 
-class _Expression(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
-    name: str
-    arguments: list[_Number]  # earlier expressions
-    literal: Any
+class _Expression(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    operation: str
+    arguments: list[_Number] = []  # earlier expressions
+    literal: Any = None
 
 
 class _Rule(msgspec.Struct, forbid_unknown_fields=True):
@@ -32,6 +37,7 @@ class _Split(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Facts(msgspec.Struct, forbid_unknown_fields=True):
+    rule_format: int
     splitting: Splitting
     keywords: Annotated[list[str], msgspec.Meta(max_length=1000)]
     data_signs: Annotated[list[str], msgspec.Meta(max_length=1000)]
@@ -58,6 +64,7 @@ def to_facts(program: Program, why_not_learned: str | None) -> dict[str, Any]:
     listed = [_Expression(part.name, [number[a] for a in part.arguments], part.literal) for part in parts]
     lexicon, longest = program.lexicon, (program.longest_prompt, program.longest_chain)
     facts = _Facts(
+        _FORMAT,
         lexicon.splitting,
         list(lexicon.keywords),
         list(lexicon.data_signs),
@@ -81,10 +88,12 @@ def from_facts(data: dict[str, Any]) -> tuple[Program, str | None]:
     """Return the program that `to_facts` was given, and why it did not fit."""
     try:
         facts = msgspec.convert(data, _Facts)
+        if facts.rule_format != _FORMAT:
+            raise ValueError(f"its format is {facts.rule_format}, and this version reads {_FORMAT}")
         lexicon = Lexicon(facts.splitting, tuple(facts.keywords), tuple(facts.data_signs), facts.dropped)
         root = _node(facts.root, _expressions(facts.expressions, lexicon), 0)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"the saved rule is damaged: {error}.") from None
+        raise InputError(f"the saved rule is damaged, or needs a newer shatterproof: {error}.") from None
     return Program(lexicon, root, facts.longest_prompt, facts.longest_chain), facts.why_not_learned
 
 
@@ -92,16 +101,20 @@ def _expressions(saved: list[_Expression], lexicon: Lexicon) -> list[Expr]:
     built: list[Expr] = []
     sizes: list[int] = []
     for entry in saved:
-        operation = OPERATIONS.get(entry.name)
+        operation = OPERATIONS.get(entry.operation)
         if operation is None or len(entry.arguments) != len(operation.takes):
-            raise ValueError(f"there is no operation {entry.name!r:.40} of {len(entry.arguments)} arguments")
+            raise ValueError(
+                f"there is no operation {entry.operation!r:.40} of {len(entry.arguments)} arguments"
+            )
         arguments = [
             _earlier(built, i, kind) for i, kind in zip(entry.arguments, operation.takes, strict=True)
         ]
         sizes.append(1 + sum(sizes[i] for i in entry.arguments))
         if sizes[-1] > _MOST_PARTS:
             raise ValueError(f"an expression has more than {_MOST_PARTS} parts")
-        built.append(Expr(entry.name, *arguments, literal=msgspec.convert(entry.literal, operation.literal)))
+        built.append(
+            Expr(entry.operation, *arguments, literal=msgspec.convert(entry.literal, operation.literal))
+        )
     landmarks = [part.literal for part in built if part.name == "landmark"]
     if len(landmarks) > _MOST_MARKS or not all(map(lexicon.allows_landmark, landmarks)):
         raise ValueError("its landmarks are too many, or are not signs and words")

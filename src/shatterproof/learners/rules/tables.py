@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from shatterproof.learners.rules._kernels import BLANK, Array
+from shatterproof.learners.rules._kernels import BLANK, MIX, Array
 from shatterproof.learners.rules.expressions import operation
 from shatterproof.learners.rules.leaves import quoted
 from shatterproof.learners.rules.text import Rows, value_of
@@ -18,7 +18,7 @@ def joint_key(keys: list[Array]) -> Array:
     """Return one integer for each combination of values."""
     joint = keys[0]
     for key in keys[1:]:
-        joint = (joint ^ joint >> 31) * 0x5851F42D4C957F2D + key
+        joint = (joint ^ joint >> 31) * MIX + key
     return joint
 
 
@@ -34,7 +34,7 @@ def _sorted_entries(entries: Entries, keys: int) -> tuple[Array, Array, Texts]:
 
 def _look_up(*inputs: Array | Entries) -> tuple[Indices, Array, Texts]:
     *keys, entries = inputs
-    known, values, texts = _sorted_entries(entries, len(keys))
+    known, values, texts = _sorted_entries(entries, len(keys))  # type: ignore[arg-type]
     joint = joint_key(keys)  # type: ignore[arg-type]
     found = np.searchsorted(known[:-1], joint)
     return np.where(known[found] == joint, found, len(known) - 1), values, texts

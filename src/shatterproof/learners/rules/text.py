@@ -89,7 +89,7 @@ def values_of(texts: Texts) -> Array:
 
 def is_number(values: Array) -> Mask:
     """Which values are whole numbers."""
-    return np.abs(values) <= k.LARGEST  # type: ignore[no-any-return]
+    return np.abs(values) <= k.LARGEST
 
 
 def spelling(value: int) -> str | None:
@@ -204,4 +204,6 @@ def ranges(firsts: Indices, stops: Indices) -> Indices:
     """Return the integers of all the ranges, one range after another."""
     lengths = stops - firsts
     ends = np.cumsum(lengths)
-    return np.repeat(stops - ends, lengths) + np.arange(ends[-1] if len(ends) else 0)
+    shifts: Indices = np.repeat(stops - ends, lengths)
+    shifts += np.arange(len(shifts))
+    return shifts

@@ -3,9 +3,8 @@
 import numpy as np
 
 from shatterproof.compiling import kernel
-from shatterproof.learners.rules._kernels import ANY_NUMBER, ANY_SIGN, ANY_WORD, ITEM, Array
+from shatterproof.learners.rules._kernels import ANY_NUMBER, ANY_SIGN, ANY_WORD, ITEM, MIX, Array
 
-_MIX = 0x5851F42D4C957F2D
 _SLOTS = 1 << 11
 _MOST_TESTS, _BEAM = 4, 3
 
@@ -24,7 +23,7 @@ def fingerprints(lines: Array) -> Array:
     salts = np.empty(lines.shape[1], np.int64)
     salt = 1
     for r in range(len(salts)):
-        salt = (salt ^ (salt >> 29)) * _MIX + 1
+        salt = (salt ^ (salt >> 29)) * MIX + 1
         salts[r] = salt | 1
     hashes = np.empty(len(lines), np.int64)
     for k in range(len(lines)):
@@ -55,7 +54,7 @@ def mixedness(positions: Array, shapes: Array, rows: Array, places: Array) -> Ar
 
 @kernel
 def _byte(value: int) -> int:
-    hashed = (((value ^ (value >> 41)) * _MIX) >> 40) & 0xFFFF
+    hashed = (((value ^ (value >> 41)) * MIX) >> 40) & 0xFFFF
     return value if 0 <= value < 64 else 64 + (hashed * 192 >> 16)
 
 
@@ -135,7 +134,7 @@ def table_scores(keys: Array, choices: Array, targets: Array, weights: Array) ->
                 joint[r] = np.uint32(joint[r] << 8) | keys[key, r]
         score = 0
         for r in range(len(joint)):
-            slot, stamp = (np.int64(joint[r]) * _MIX >> 40) & (_SLOTS - 1), c << 32 | np.int64(joint[r])
+            slot, stamp = (np.int64(joint[r]) * MIX >> 40) & (_SLOTS - 1), c << 32 | np.int64(joint[r])
             score += (stamps[slot] == stamp) * (3 * (outputs[slot] == targets[r]) - 2) * weights[r]
             stamps[slot], outputs[slot] = stamp, targets[r]
         scores[c] = score
@@ -150,7 +149,7 @@ def equalities(
     words = (lines.shape[1] + 63) // 64
     slots = np.full(_SLOTS, len(constants) - 1, np.int64)
     for c in range(len(constants) - 1, -1, -1):
-        slots[((constants[c] ^ (constants[c] >> 41)) * _MIX >> 40) & (_SLOTS - 1)] = c
+        slots[((constants[c] ^ (constants[c] >> 41)) * MIX >> 40) & (_SLOTS - 1)] = c
     found = np.zeros((len(lines) * 16 + len(constants), 2 + words), np.int64)
     entry, size = np.full(len(constants), -1, np.int64), 0
     for k in range(len(lines)):
@@ -159,7 +158,7 @@ def equalities(
             break
         for r in range(lines.shape[1]):
             value = lines[k, r]
-            c = slots[((value ^ (value >> 41)) * _MIX >> 40) & (_SLOTS - 1)]
+            c = slots[((value ^ (value >> 41)) * MIX >> 40) & (_SLOTS - 1)]
             if constants[c] == value and line_bits[k] + constant_bits[c] <= most_bits:
                 if entry[c] < first:
                     entry[c], found[size, 0], found[size, 1] = size, k, c

@@ -89,7 +89,8 @@ def _extremes(pool: Pool, probes: Indices, targets: Array) -> Iterator[Leaf]:
     values = pool.values.take(probes, axis=1)
     for name, beyond in (("larger", values > targets), ("smaller", (values < targets) & (values != BLANK))):
         usable = np.flatnonzero(~beyond.any(axis=1))
-        hits, left, members = values[usable] == targets, np.ones(len(probes), np.bool_), []
+        hits, left = values[usable] == targets, np.ones(len(probes), np.bool_)
+        members: list[int] = []
         while len(usable) and left.any() and len(members) < 4:
             best = highest(4 * (hits & left).sum(axis=1) - pool.bits[usable], 1)[0]
             members.append(usable[best])

@@ -44,7 +44,7 @@ class Library:
 
 def _offers(expression: Expr) -> Iterator[tuple[str, Expr]]:
     """Yield the parts of an expression, and the tests of whether its heads have run out."""
-    reads = {}
+    reads: dict[Expr, None] = {}
     for part in _by_columns(expression).parts():
         pools, operation = {use.pool for use in part.operation.uses}, part.operation
         if operation.gives == "place" and _moves(part):

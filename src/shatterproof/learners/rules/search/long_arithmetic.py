@@ -100,7 +100,9 @@ def _sums(operands: _Operands) -> _Operands:
         ]
         for pair in pairs
     ]
-    return _Operands(lines, lambda i: _applied("long_sum", *map(operands.leaf, pairs[i])))
+    return _Operands(
+        lines, lambda i: _applied("long_sum", operands.leaf(pairs[i][0]), operands.leaf(pairs[i][1]))
+    )
 
 
 def _applied(name: str, a: Leaf, b: Leaf, literal: int | None = None) -> Leaf:
@@ -147,7 +149,7 @@ def _parts(
         pairs = ((plain.spell(a, 0), plain.spell(b, 0)) for a, b in zip(line, results, strict=True))
         if 2 * sum(whole.startswith(part or "?") for whole, part in pairs) > len(texts):
             leaf = operands.leaf(i)
-            wholes = leaf.expression.evaluate(bank.rows)
+            wholes = leaf.expression.evaluate(bank.rows).tolist()
             dropped = _amount(bank, {row: len(plain.spell(wholes[row], 0)) - n for row, n in widths.items()})
             yield _written(
                 _applied("shortened", leaf, dropped, style.base) if dropped.bits else leaf, _NONE, style

@@ -33,7 +33,7 @@ def highest(scores: Array, most: int) -> list[int]:
 def surprise(values: Array) -> Array:
     """Weigh each row by the bits that its value takes, so that rare values count."""
     _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.round(1 + 2 * np.log2(len(values) / counts[which])).astype(np.uint8)
+    return np.asarray(np.round(1 + 2 * np.log2(len(values) / counts[which])), np.uint8)
 
 
 def digested(values: Array) -> Array:

@@ -76,7 +76,7 @@ class Pieces:
     @property
     def lengths(self) -> Indices:
         """The number of characters in each piece."""
-        return self.stops - self.rows.now
+        return np.asarray(self.stops - self.rows.now)
 
     def texts(self) -> Texts:
         """Return the text of each piece."""

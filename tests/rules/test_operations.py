@@ -1,0 +1,205 @@
+"""The compiled index and the operations on it, against slow definitions on plain strings."""
+
+import operator
+import re
+from itertools import product
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from shatterproof.learners.rules._kernels import BLANK, LARGEST, LEXEME
+from shatterproof.learners.rules.expressions import Expr, constant
+from shatterproof.learners.rules.numerals import Style
+from shatterproof.learners.rules.text import UNITS, Lexicon, Mark, Text, value_of
+from shatterproof.traces import Texts
+
+START, END = Expr("start"), Expr("prompt_end")
+LETTER = "a-zA-Zéλ"
+LEXEMES = {
+    "kinds": rf"(?<![0-9{LETTER})\]])-[0-9]+|[0-9]+|[{LETTER}]+|.",
+    "signs": rf"[0-9{LETTER}]+|.",
+    "spaces": r"\S+|.",
+}
+UNIT_PATTERNS = {
+    "character": ".",
+    "digit": "[0-9]",
+    "letter": "[a-z]",
+    "digit or letter": "[0-9a-z]",
+    "number": "[0-9]+",
+    "word": "[a-z]+",
+    "value": "[0-9]+|[a-z]+",
+    "piece": "[0-9]+|[a-z]+|.",
+    "visible piece": "[0-9]+|[a-z]+|[^ ]",
+    "sign or keyword": "[+=]",
+    "separator": "[^0-9a-z]",
+    "run of equal characters": r"(.)\1*",
+}
+RNG = Random(0)
+PROMPTS = ["".join(RNG.choices("0127ab ,+=", k=size % 20)) for size in range(200)]
+LISTS = [[RNG.randrange(12) for _ in range(size % 8)] for size in range(100)]
+
+
+def at_ends(prompts, chains=None):
+    marks = [Mark(name, False) for name in UNITS] + [Mark(sign, True) for sign in "+\n"]
+    text = Text(Texts.of(prompts), Texts.of(chains or [""] * len(prompts)), Lexicon(), marks)
+    return text.rows(text.ends)
+
+
+def unit(name):
+    return Expr("unit", literal=name)
+
+
+def places(expression, rows):
+    found = expression.evaluate(rows)
+    return [None if place < 0 else place - start for place, start in zip(found, rows.start, strict=True)]
+
+
+def nth(items, n):
+    return items[n] if n < len(items) else None
+
+
+def spaced(numbers):
+    return " ".join(map(str, numbers))
+
+
+@pytest.mark.parametrize("splitting", LEXEMES)
+@given(prompt=st.text("019abZéλ→ \n-)]+", max_size=20))
+def test_lexemes_are_those_of_a_regular_expression(splitting, prompt):
+    text = Text(Texts.of([prompt]), Texts.of([""]), Lexicon(splitting))
+    firsts = np.flatnonzero(text.flags & LEXEME)
+    lexemes = re.findall(LEXEMES[splitting], prompt, re.DOTALL)
+    assert list(text.spans(firsts, text.stop[firsts].astype(np.int64))) == lexemes
+    assert text.codes[text.stop[firsts] - 1].tolist() == list(map(value_of, lexemes))
+
+
+@given(st.integers(-LARGEST, LARGEST))
+def test_a_number_stands_for_itself(number):
+    assert value_of(str(number)) == number
+
+
+def test_short_texts_have_distinct_values():
+    texts = ["".join(letters) for size in range(5) for letters in product("01-abé中", repeat=size)]
+    assert len({*map(value_of, texts), BLANK}) == len(texts) + 1
+
+
+def test_words_sort_by_their_first_three_letters():
+    words = ["".join(letters) for size in (1, 2, 3) for letters in product("abZ", repeat=size)]
+    assert sorted(words, key=value_of) == sorted(words)
+
+
+@pytest.mark.parametrize(("name", "pattern"), [*UNIT_PATTERNS.items(), ("+", r"\+")])
+def test_walks_and_counts(name, pattern):
+    rows, mark = at_ends(PROMPTS), unit(name) if name in UNITS else Expr("landmark", literal=name)
+    found = [[match.start() for match in re.finditer(pattern, prompt)] for prompt in PROMPTS]
+    assert Expr("count", mark, START, END).evaluate(rows).tolist() == list(map(len, found))
+    for skip in range(4):
+        assert places(Expr("ahead", START, mark, constant(skip)), rows) == [nth(f, skip) for f in found]
+        assert places(Expr("behind", END, mark, constant(skip)), rows) == [nth(f[::-1], skip) for f in found]
+
+
+def test_a_walk_stops_at_its_fence():
+    rows = at_ends(PROMPTS)
+    fields = [re.search("[0-9a-z]+", prompt) for prompt in PROMPTS]
+    expected = [field and nth(range(*field.span()), 2) for field in fields]
+    assert places(Expr("ahead", START, unit("character in the field"), constant(2)), rows) == expected
+
+
+@pytest.mark.parametrize("key", ["a", "1", "ab", "+"])
+def test_matches(key):
+    rows, anything = at_ends(PROMPTS), constant("")
+    found = [[m.start() for m in re.finditer(UNIT_PATTERNS["piece"], p) if m[0] == key] for p in PROMPTS]
+    assert places(Expr("match_ahead", START, constant(key), anything), rows) == [nth(f, 0) for f in found]
+    last = [nth(f[::-1], 0) for f in found]
+    assert places(Expr("match_behind", END, constant(key), anything), rows) == last
+    assert Expr("occurrences", START, constant(key)).evaluate(rows).tolist() == list(map(len, found))
+
+
+@pytest.mark.parametrize(
+    ("name", "arrange"),
+    [
+        ("smallest", sorted),
+        ("largest", lambda numbers: sorted(numbers, reverse=True)),
+        ("novel", lambda numbers: list(dict.fromkeys(numbers))),
+        ("covering", lambda numbers: [n for n in numbers for _ in range(n)]),
+    ],
+)
+def test_rearranged_lists(name, arrange):
+    rows = at_ends(list(map(spaced, LISTS)))
+    for skip in range(5):
+        read = Expr("lexeme", Expr(name, START, unit("value"), constant(skip)))
+        assert list(read.write(rows)) == [spaced(arrange(numbers)[skip : skip + 1]) for numbers in LISTS]
+
+
+@pytest.mark.parametrize(
+    ("name", "passes"),
+    [
+        ("unequal", lambda n: n != 3),
+        ("over", lambda n: n > 3),
+        ("under", lambda n: n < 3),
+        ("multiple", lambda n: n % 3 == 0),
+        ("non_multiple", lambda n: n % 3 != 0),
+    ],
+)
+def test_filters_skip_what_the_chain_has(name, passes):
+    rows = at_ends(list(map(spaced, LISTS)), ["7 "] * len(LISTS))
+    read = Expr("lexeme", Expr(name, START, unit("value"), constant(3)))
+    assert list(read.write(rows)) == [spaced(list(filter(passes, numbers))[1:2]) for numbers in LISTS]
+
+
+def test_the_same_place_in_the_line_before():
+    rows = at_ends(["x"] * 3, [f"4 5 6\n{line}" for line in ("", "1 2 ", "1 2 3 ")])
+    above = Expr("above", Expr("landmark", literal="\n"), constant(1), unit("value"), constant(0))
+    assert list(Expr("lexeme", above).write(rows)) == ["4", "6", ""]
+
+
+ARITHMETIC = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": lambda a, b: a // b if b else None,
+    "modulo": lambda a, b: a % b if b else None,
+    "larger": max,
+    "smaller": min,
+    "distance": lambda a, b: abs(a - b),
+}
+
+
+@pytest.mark.parametrize(("name", "exact"), ARITHMETIC.items())
+def test_arithmetic_is_exact_or_blank_and_never_wraps_round(name, exact):
+    pairs = list(product([0, 1, -7, 12, 10**9, 2**32, -(2**32), LARGEST, -LARGEST], repeat=2))
+    a, b = (Expr("lexeme", Expr("ahead", START, unit("number"), constant(i))) for i in range(2))
+    results = [exact(*pair) for pair in pairs]
+    expected = [BLANK if result is None or abs(result) > LARGEST else result for result in results]
+    assert Expr(name, a, b).evaluate(at_ends(list(map(spaced, pairs)))).tolist() == expected
+
+
+@given(
+    a=st.integers(0, 10**40),
+    b=st.integers(0, 10**40),
+    base=st.integers(2, 36),
+    lowest_first=st.booleans(),
+    separator=st.sampled_from(["", " ", ","]),
+)
+def test_long_arithmetic_in_every_style(a, b, base, lowest_first, separator):
+    def spelled(number):
+        digits = ""
+        while number or not digits:
+            number, digit = divmod(number, base)
+            digits += "0123456789abcdefghijklmnopqrstuvwxyz"[digit]
+        return separator.join(digits if lowest_first else digits[::-1])
+
+    style, rows = Style(base, lowest_first, separator), at_ends([f"{spelled(a)}*{spelled(b)}"])
+    last = Expr("behind", END, unit("character"), constant(0))
+    operands = [Expr("numeral", place, literal=style) for place in (START, last)]
+    for name, result in (("long_sum", a + b), ("long_product", a * b)):
+        leaf = Expr("written", Expr(name, *operands), constant(0), literal=style)
+        assert list(leaf.write(rows)) == [spelled(result)]
+
+
+def test_a_table_is_blank_for_keys_that_it_lacks():
+    keys = [Expr("lexeme", Expr("ahead", START, unit("value"), constant(i))) for i in range(2)]
+    table = Expr("table2", *keys, literal=((("a", "1"), "yes"), (("1", "a"), "no"), (("a", None), "alone")))
+    assert list(table.write(at_ends(["a 1", "1 a", "a", "a 2", ""]))) == ["yes", "no", "alone", "", ""]
