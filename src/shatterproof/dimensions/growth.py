@@ -1,6 +1,7 @@
 """The growth function, and whether a class meets Sauer's bound on it."""
 
 from functools import partial
+from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from shatterproof.dimensions.search import Search
 from shatterproof.dimensions.vc import vc_dimension
 
 _MAX_WORDS = 1 << 28
+_SHORT_SEARCH = 1 << 21  # sets of points times words: about a tenth of a second
 
 
 def growth_function(hypotheses: FiniteClass, m: int, time_limit: float | None = None) -> Dimension:
@@ -72,7 +74,8 @@ def _search(hypotheses: FiniteClass, packed: Packed, m: int, best: NDArray[np.in
     find = partial(kernels.find_richest, _new_stack(packed, m, search), best)
     outcome = search.run_briefly(partial(find, search.upper, True))
     if outcome != FOUND:  # Sauer's lemma ends the search at once on the classes that meet it
-        vc = vc_dimension(hypotheses, search.lend())
+        is_short = comb(len(packed.columns), m) * len(packed.bits) < _SHORT_SEARCH
+        vc = vc_dimension(hypotheses, 0 if is_short else search.lend())
         if vc.stopped == "interrupt":
             raise KeyboardInterrupt
         search.upper = min(search.upper, sauer(points=m, vc=vc.upper))

@@ -46,17 +46,35 @@ class Stack(NamedTuple):
 
 
 @step
+def _firsts(selected: int, starts: int, ends: int, carry: int) -> tuple[int, int]:
+    """Return the first selected row of every run in a word, and whether the last run is still without one."""
+    passable = ~(selected | ends)
+    total = passable + starts + carry
+    return total & selected, shift_down(passable & starts | (passable | starts) & ~total, 63)
+
+
+@step
+def _count_sides(bits: Array, start: int, end: int, column: int) -> int:
+    """Return how many runs there would be if `column` were chosen."""
+    zero_carry = one_carry = sides = 0
+    for word in range(start, end):
+        row = bits[np.uint64(word)]
+        ones, starts, ends = row[np.uint64(column)] & row[PRESENT], row[_STARTS], row[_ENDS]
+        first_zeros, zero_carry = _firsts(ones ^ row[PRESENT], starts, ends, zero_carry)
+        first_ones, one_carry = _firsts(ones, starts, ends, one_carry)
+        sides += popcount(first_zeros | first_ones)
+    return sides
+
+
+@step
 def _mark_firsts(bits: Array, start: int, end: int) -> int:
     """Mark the first selected row of every run that is not marked yet, and return how many there were."""
     carry = taken = 0
     for word in range(start, end):
         row = bits[np.uint64(word)]
-        unmarked, starts = row[_SELECTED] & ~row[MARKS], row[_STARTS]
-        passable = ~(unmarked | row[_ENDS])
-        total = passable + starts + carry
-        carry = shift_down(passable & starts | (passable | starts) & ~total, 63)
-        taken += popcount(total & unmarked)
-        row[MARKS] |= total & unmarked
+        firsts, carry = _firsts(row[_SELECTED] & ~row[MARKS], row[_STARTS], row[_ENDS], carry)
+        taken += popcount(firsts)
+        row[MARKS] |= firsts
     return taken
 
 
@@ -78,17 +96,20 @@ def _assess(stack: Stack, depth: int, start: int, left: int) -> None:
             shift_down(bits[word, MARKS], 1) | following << 63,
         )
     most = 1 << min(left - 1, 30)
-    counted = left == 1 or (most <= _MOST_COUNTED and (count - _FIRST_CANDIDATE - left) * left >= 2 * most)
+    counted = 1 < most <= _MOST_COUNTED and (count - _FIRST_CANDIDATE - left) * left >= 2 * most
     for j in range(_FIRST_CANDIDATE, count):
         column, labellings, promise = stack.live[depth, j], 0, 0
-        for flip in range(-1, 1):
-            _select(bits, start, end, column, flip)
-            taken = _mark_firsts(bits, start, end)
-            labellings += taken
-            promise += taken if counted else taken * most
-            for _ in range(most - 1 if counted else 0):
-                taken = _mark_firsts(bits, start, end) if taken else 0
-                promise += taken
+        if counted:
+            for flip in range(-1, 1):
+                _select(bits, start, end, column, flip)
+                taken = _mark_firsts(bits, start, end)
+                labellings, promise = labellings + taken, promise + taken
+                for _ in range(most - 1):
+                    taken = _mark_firsts(bits, start, end) if taken else 0
+                    promise += taken
+        else:
+            labellings = _count_sides(bits, start, end, column)
+            promise = labellings * most
         stack.labellings[depth, column], stack.promises[depth, column] = labellings, promise
 
 
