@@ -6,6 +6,7 @@ import pytest
 from scipy.io import mmwrite
 from scipy.sparse import coo_array
 
+from shatterproof.classes.finite import FiniteClass
 from shatterproof.dimensions.vc import vc_dimension
 from shatterproof.errors import InputError
 from shatterproof.io.graphs import read_graph
@@ -158,3 +159,21 @@ def test_an_edge_list_as_people_save_it(file, text, points):
 def test_a_bad_edge_list_is_refused_with_its_cause(file, text, message):
     with pytest.raises(InputError, match=message):
         read_graph(file(text))
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ","])
+@pytest.mark.parametrize("top", ["", "# Nodes: 9\tEdges: 30\n#\n% made today\n"])
+@pytest.mark.parametrize(("end", "last"), [("\n", "\n"), ("\r\n", ""), ("\n", "\n\n")])
+def test_plain_edges_equal_the_same_pairs_in_python(file, separator, top, end, last):
+    edges = np.random.default_rng(0).choice([0, 1, 2, 10, 99, 100, 2**40, 10**18 - 1], (12, 2))
+    H = read_graph(file(top + end.join(f"{a}{separator}{b}" for a, b in edges) + last))
+    expected = FiniteClass.from_graph(edges)
+    assert list(H.points) == list(expected.points) and np.array_equal(H.matrix, expected.matrix)
+
+
+def test_edges_that_are_nearly_plain_keep_their_meaning(file):
+    assert list(read_graph(file("7 007\n1 7\n")).points) == ["007", "1", "7"]
+    assert list(read_graph(file(f"1 {10**19}\n")).points) == ["1", str(10**19)]
+    assert list(read_graph(file("0 1\n5 6\n"), header=True).points) == [5, 6]
+    with pytest.raises(InputError, match="line 2"):
+        read_graph(file("1 2\n3\n4 5 6\n"))

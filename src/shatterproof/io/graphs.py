@@ -19,6 +19,11 @@ _END_NAME = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d*)?([eE][-+]\d+)?")  # 007 is a name
+_EDGE = rb"(?:0|[1-9]\d{0,17}+)%b(?:0|[1-9]\d{0,17}+)(?:\r?\n|\Z)"
+# Comments, and then two whole numbers a line, as nearly all large graphs are published.
+_PLAIN_EDGES = re.compile(
+    rb"(?:[#%%](?: [\t -~]*)?\r?\n)*+((?:%b)++|(?:%b)++)" % (_EDGE % rb"[ \t]", _EDGE % b",")
+)
 
 
 def read_graph(
@@ -42,6 +47,9 @@ def read_graph(
     contents = read_bytes(path)
     if contents.startswith(MATRIX_MARKET):
         return read_array(display_name(path), contents, _from_adjacency)
+    if not header and encoding == "utf-8" and sheet is None and (plain := _PLAIN_EDGES.fullmatch(contents)):
+        numbers = np.fromstring(plain[1].replace(b",", b" "), np.int64, sep=" ")
+        return FiniteClass.from_graph(numbers.reshape(-1, 2))
     grid = read_grid(path, contents, encoding, sheet)
     table, width = grid.table, grid.codes.shape[1]
     if width < 2:
