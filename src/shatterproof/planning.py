@@ -50,11 +50,13 @@ class Plan:
     over_limit: tuple[str, ...]  # methods that need more than 10^12 examples
 
     def examples(self, method: str, supervision: Supervision | None = None) -> int:
-        """Return one method's count. With steps, say which `supervision` is meant."""
-        for need in self.methods:
-            if need.method == method and supervision in (None, need.supervision):
-                return need.examples
-        raise KeyError(method)
+        """Return one method's count. If it has one for traces and one for answers, say which is meant."""
+        found = [n for n in self.methods if n.method == method and supervision in (None, n.supervision)]
+        if not found:
+            raise KeyError(method)
+        if supervision is None and (len(found) > 1 or f"{method} (answers)" in self.over_limit):
+            raise InputError(f"{method} needs one count of traces and another of answers: pass supervision.")
+        return found[0].examples
 
     def as_dict(self) -> dict[str, Any]:
         """Return the plan as it is written in JSON."""

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shatterproof import bounds
+from shatterproof.errors import InputError
 from shatterproof.planning import plan
 
 
@@ -138,3 +139,11 @@ def test_the_command_imports_nothing_heavy():
         "sys.exit(any(name in sys.modules for name in ('scipy', 'numba', 'sklearn', 'pandas')))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=False).returncode == 0
+
+
+@pytest.mark.parametrize(("vc", "steps"), [(10, 100), (10**5, 10**6)])  # the second's answers pass the limit
+def test_a_count_that_depends_on_the_supervision_is_not_guessed(vc, steps):
+    result = plan(epsilon=0.05, vc=vc, kernel_size=10, steps=steps)
+    with pytest.raises(InputError, match="pass supervision"):
+        result.examples("blumer")
+    assert (result.examples("compression"), result.examples("holdout")) == (430, 59)

@@ -44,7 +44,7 @@ def test_reference_values():
     assert bounds.xu_raginsky(information=1, n=1000, absolute=True) == pytest.approx(0.0290959, abs=5e-8)
     assert bounds.bassily(information=1, n=1000) == pytest.approx(0.131446, abs=5e-7)
     for cmi, root, consistent in [
-        (bounds.cmi_of_stable_compression(size=10), 0.166511, 0.02),
+        (bounds.cmi_of_stable_compression(max_size=10), 0.166511, 0.02),
         (bounds.cmi_of_erm(vc=10, n=1000), 0.377035, 0.102543),
     ]:
         assert bounds.cmi_gap(cmi=cmi, n=1000) == pytest.approx(root, abs=5e-7)
@@ -106,8 +106,8 @@ def test_the_ceilings_on_cmi_hold(n):
             assert found.training_error == 0 and found.learner.keeps == 3
             assert gap_bound(found, "stable_compression").value == pytest.approx(min(1, 6 / n))
     found = measure(Threshold(5), Distribution.labelled_by([0, 1, 1, 1, 1]), n)
-    assert found.cmi <= bounds.cmi_of_stable_compression(size=1)
-    assert found.worst_cmi <= bounds.cmi_of_compression(size=1, n=n)
+    assert found.cmi <= bounds.cmi_of_stable_compression(max_size=1)
+    assert found.worst_cmi <= bounds.cmi_of_compression(max_size=1, n=n)
 
 
 def test_keeping_at_most_one_example_can_beat_ln_2n():
@@ -120,7 +120,11 @@ def test_keeping_at_most_one_example_can_beat_ln_2n():
 
     cmi = supersample_cmi(keep_one, np.arange(8).reshape(4, 2), np.ones((4, 2)))
     assert cmi == pytest.approx(2.16608, abs=5e-6)
-    assert bounds.cmi_of_compression(size=1, n=4, exactly=True) < cmi < bounds.cmi_of_compression(size=1, n=4)
+    assert (
+        bounds.cmi_of_compression(max_size=1, n=4, exactly=True)
+        < cmi
+        < bounds.cmi_of_compression(max_size=1, n=4)
+    )
 
 
 def circle_informations(epsilon, levels=40):
@@ -170,7 +174,7 @@ def test_chains_are_nested_and_within_their_radii(seed):
         assert len(set(zip(cells, chain.cells[max(0, i - 1)], strict=True))) == len(set(cells))
     assert chain.covering_numbers[-1] == len(set(chain.cells[-1])) == len(np.unique(points, axis=0))
     supremum = (rng.normal(size=(2000, 2)) @ points.T).max(axis=1).mean()
-    assert supremum < bounds.dudley(chain.covering_numbers, first_level=chain.first_level)
+    assert supremum < bounds.dudley(chain.covering_numbers, first_level=chain.first_level, growth=0)
 
 
 def test_chaining_beats_plain_information_when_the_leak_is_in_fine_detail():
@@ -213,7 +217,7 @@ def test_erratum_distribution_free_cmi_is_not_the_largest_mutual_information():
 def test_erratum_the_chained_bound_is_on_the_gap_not_on_the_scaled_process():
     n = 1001
     found = measure(ERM([[0], [1]]), Distribution([[0.5, 0.5]]), n)
-    bound = bounds.chained_gap([found.mutual_information], n=n, first_level=1)
+    bound = bounds.chained_gap([found.mutual_information], n=n, first_level=1, growth=0)
     assert found.gap < bound < sqrt(n) * found.gap
 
 
@@ -255,11 +259,24 @@ def test_a_bound_that_does_not_apply_says_why():
         (lambda: bounds.bassily(information=1, n=5, delta=95), "chance of failure"),
         (lambda: bounds.cmi_risk(cmi=1, n=5, training_error=2), r"loss in \[0, 1\]"),
         (lambda: bounds.cmi_risk_consistent(cmi=1, n=0), "n=0"),
-        (lambda: bounds.dudley([4, 2], first_level=0), "must not fall"),
-        (lambda: bounds.chained_information([], first_level=0), "at least one level"),
+        (lambda: bounds.dudley([4, 2], first_level=0, growth=0), "must not fall"),
+        (lambda: bounds.chained_information([], first_level=0, growth=0), "at least one level"),
         (lambda: chain_of([[0, 1], [2, 0]]), "symmetric"),
     ],
 )
 def test_bad_numbers_are_refused(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+def test_single_precision_arguments_are_not_computed_in_single_precision():
+    for bound, name, others in (
+        (bounds.bassily, "delta", {"information": 1, "n": 1000}),
+        (bounds.cmi_risk, "training_error", {"cmi": 1, "n": 1000}),
+    ):
+        assert bound(**{name: np.float32(0.25)}, **others) == bound(**{name: 0.25}, **others)
+
+
+def test_a_chained_sum_is_not_cut_short_unasked():
+    with pytest.raises(TypeError, match="growth"):
+        bounds.dudley([2, 4], first_level=-1)

@@ -3,7 +3,8 @@
 X is centred, and each X_t - X_u is subgaussian with the distance from t to u as its scale. Level k works at
 the scale 2^-k. Each function takes one value a level from `first_level` on, where 2^(1 - first_level) is at
 least the space's diameter. The sum has no last level, so the rest is bounded: each later value must exceed
-the one before by at most `growth`, which is 0 once the levels have resolved a finite space.
+the one before by at most `growth`. That has no default, as 0 is true only once the levels have resolved a
+finite space.
 """
 
 from collections.abc import Iterable
@@ -14,7 +15,7 @@ from shatterproof.bounds.information import check_size, raised
 from shatterproof.errors import InputError
 
 
-def dudley(covering_numbers: Iterable[int], *, first_level: int, growth: float = 0.0) -> float:
+def dudley(covering_numbers: Iterable[int], *, first_level: int, growth: float) -> float:
     """Bound E sup X by ``6 sum 2^-k sqrt(ln N_k)``, where N_k balls of radius 2^-k cover the space.
 
     `growth` applies to ln N_k.
@@ -32,7 +33,7 @@ def dudley(covering_numbers: Iterable[int], *, first_level: int, growth: float =
     return 6 * _sum_over_levels(map(log, counts), first_level, growth)
 
 
-def chained_information(informations: Iterable[float], *, first_level: int, growth: float = 0.0) -> float:
+def chained_information(informations: Iterable[float], *, first_level: int, growth: float) -> float:
     """Bound E X_W by ``3 sqrt(2) sum 2^-k sqrt(I_k)``. Either of two kinds of I_k will do.
 
     - I([W]_k; X), where [W]_k is W's cell in nested partitions whose cells fit in balls of radius 2^-k
@@ -49,7 +50,7 @@ def chained_information(informations: Iterable[float], *, first_level: int, grow
     return 3 * sqrt(2) * _sum_over_levels(informations, first_level, growth)
 
 
-def chained_gap(informations: Iterable[float], *, n: int, first_level: int, growth: float = 0.0) -> float:
+def chained_gap(informations: Iterable[float], *, n: int, first_level: int, growth: float) -> float:
     """Bound E gap by ``(6 sqrt(2) / sqrt(n)) sum 2^-k sqrt(I(W_k; X))``, where W is a function of X.
 
     Here X_w is sqrt(n) times the gap of w, and W_k is any fixed rounding of W to within 2^-k in a metric

@@ -53,8 +53,7 @@ def bassily(*, information: float, n: int, delta: float = 0.05) -> float:
     >>> round(bassily(information=1, n=1000), 6)
     0.131446
     """
-    check_delta(delta)
-    nats = (check_size("information", information) + log(2)) / delta + log(2)
+    nats = (check_size("information", information) + log(2)) / check_delta(delta) + log(2)
     return rounded_up(sqrt(nats / (2 * check_count("n", n, least=1))))
 
 
@@ -82,7 +81,8 @@ def cmi_gap_any_loss(*, cmi: float, n: int, mean_square_spread: float) -> float:
 
 def cmi_risk(*, cmi: float, n: int, training_error: float) -> float:
     """Bound the expected risk by ``2 E L_S + 3 CMI / n``, for a loss in [0, 1] whose mean on S is E L_S."""
-    if check_size("training_error", training_error) > 1:
+    training_error = check_size("training_error", training_error)
+    if training_error > 1:
         raise InputError(
             f"training_error={training_error} is above 1, but this bound needs a loss in [0, 1]."
         )
@@ -103,22 +103,22 @@ def cmi_of_erm(*, vc: int, n: int) -> float:
     return raised(check_count("vc", vc) * log(check_count("n", n, least=1)) + 2)
 
 
-def cmi_of_compression(*, size: int, n: int, exactly: bool = False) -> float:
-    """Bound the CMI of a scheme that keeps at most k examples by ``k ln(2n + 1)``.
+def cmi_of_compression(*, max_size: int, n: int, exactly: bool = False) -> float:
+    """Bound the CMI of a scheme that keeps at most k = `max_size` examples by ``k ln(2n + 1)``.
 
     The smaller ``k ln(2n)`` holds only if it keeps `exactly` k on every sample.
     """
-    return raised(check_count("size", size) * log(2 * check_count("n", n, least=1) + (not exactly)))
+    return raised(check_count("max_size", max_size) * log(2 * check_count("n", n, least=1) + (not exactly)))
 
 
-def cmi_of_stable_compression(*, size: int) -> float:
+def cmi_of_stable_compression(*, max_size: int) -> float:
     """Bound by ``2 k ln 2`` the CMI of a consistent, stable scheme of size k on a realisable distribution.
 
-    With `cmi_risk_consistent`, its expected risk is at most 2k / n.
+    Here k is `max_size`, the worst case. With `cmi_risk_consistent`, its expected risk is at most 2k / n.
 
     References
     ----------
     Haghifam, Dziugaite, Moran and Roy (2021), "Towards a unified information-theoretic framework for
     generalization".
     """
-    return raised(2 * check_count("size", size) * log(2))
+    return raised(2 * check_count("max_size", max_size) * log(2))

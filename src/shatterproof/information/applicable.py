@@ -107,7 +107,7 @@ class _Formulas:
     def compression(self) -> float:
         if self.learner.keeps is None:
             raise _DoesNotApply("the learner is not a compression scheme")
-        return self._root(information.cmi_of_compression(size=self.learner.keeps, n=self.n))
+        return self._root(information.cmi_of_compression(max_size=self.learner.keeps, n=self.n))
 
     def stable_compression(self) -> float:
         self._need_unit_loss()
@@ -117,12 +117,12 @@ class _Formulas:
             raise _DoesNotApply(
                 "the learner is not a stable scheme that fits every sample of this distribution"
             )
-        cmi = information.cmi_of_stable_compression(size=self.learner.keeps)
+        cmi = information.cmi_of_stable_compression(max_size=self.learner.keeps)
         return information.cmi_risk_consistent(cmi=cmi, n=self.n)
 
     def dudley(self) -> float:
         chain = self._chain
-        return chaining.dudley(chain.covering_numbers, first_level=chain.first_level) / sqrt(self.n)
+        return chaining.dudley(chain.covering_numbers, first_level=chain.first_level, growth=0) / sqrt(self.n)
 
     def chained_partitions(self) -> float:
         return self._chained(self._chain.cells)
@@ -142,7 +142,9 @@ class _Formulas:
         if not table.laws.deterministic and len(table.laws) * len(table.losses) > MAX_CELLS:
             raise _DoesNotApply("there are too many samples and answers to group")
         nats = [table.mutual_information(cells) + self._padding for cells in levels]
-        return chaining.chained_information(nats, first_level=self._chain.first_level) / sqrt(self.n)
+        return chaining.chained_information(nats, first_level=self._chain.first_level, growth=0) / sqrt(
+            self.n
+        )
 
     def _root(self, cmi: float) -> float:
         self._need_unit_loss()
