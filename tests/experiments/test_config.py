@@ -107,3 +107,8 @@ def test_a_file_as_people_type_it_means_the_same(write):
 )
 def test_the_answer_is_found_from_the_format(chain, answer):
     assert AnswerRule.for_chains(Texts.of([chain])).answer(chain) == answer
+
+
+def test_a_chain_without_the_mark_has_no_answer_as_for_certificates():
+    rule = AnswerRule(after="A:")
+    assert [rule.agrees(chain, "9+9 A: 18") for chain in ("A: 1 A:18 ", "18", "A: 17", None)] == [1, 0, 0, 0]

@@ -161,3 +161,9 @@ def test_too_few_states_did_not_learn_and_other_text_is_refused():
     assert learner.why_not_learned()
     with pytest.raises(InputError, match="turing_prompt"):
         TuringLearner(2).fit(["01"], ["1"])
+
+
+def test_a_learner_from_answers_is_right_only_where_it_predicts_the_chain():
+    learner, chains = AnswerMemoriser().fit(["a"], ["1"]), ["0", "1", "", "00", "01", "10"]
+    assert learner.predict(["b"]) == ["0"]
+    assert learner.first_mistakes(["b"] * 6, chains).tolist() == [-1, 0, 0, 1, 1, 0]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from shatterproof.certification.scoring import Scoring
 from shatterproof.errors import InputError, unknown_name
 from shatterproof.traces import Texts
 
@@ -49,6 +50,12 @@ class AnswerRule:
             return text
         mark = self.after or ("\n" if self.part == "line" else None)
         return text.rsplit(mark, 1)[-1].strip()
+
+    def agrees(self, generated: object, reference: str) -> bool:
+        """Whether a generated chain gives the reference's answer. After a mark, it is as for certificates."""
+        if self.after is not None:
+            return Scoring(self.after).is_right("", generated, reference)
+        return isinstance(generated, str) and self.answer(generated) == self.answer(reference)
 
     def __str__(self) -> str:
         return f"its {PARTS[self.part]}" if self.part else f"what follows its last {self.after!r}"

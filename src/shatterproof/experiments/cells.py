@@ -64,6 +64,5 @@ class Scorer:
 
     def _wrong_answers(self, model: Any, test: Traces, wrong: Indices) -> int:
         """Count the wrong chains that also end in a wrong answer."""
-        answer = self.rule.answer
         pairs = zip(TraceExamples(test).generated(model, wrong), test.chains.take(wrong), strict=True)
-        return sum(not isinstance(got, str) or answer(got) != answer(chain) for got, chain in pairs)
+        return sum(not self.rule.agrees(generated, chain) for generated, chain in pairs)

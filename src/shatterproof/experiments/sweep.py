@@ -31,7 +31,7 @@ from shatterproof.report.terminal import quoted
 lazy from shatterproof.experiments.cluster import ClusterEngine
 lazy from shatterproof.experiments.output import write_outputs
 
-CELLS_VERSION = 1  # raise it whenever a cell's settings would give another sample or score
+CELLS_VERSION = 2  # raise it whenever a cell's settings would give another sample or score
 
 
 def sweep(

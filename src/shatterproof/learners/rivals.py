@@ -11,7 +11,7 @@ from shatterproof.compression.erm import ERM, as_erm, default_generator, window_
 from shatterproof.compression.pairs import inflate
 from shatterproof.errors import InputError
 from shatterproof.learners.generator import GeneratorLearner
-from shatterproof.traces import TextsLike, Traces
+from shatterproof.traces import Indices, TextsLike, Traces
 
 
 @dataclass(eq=False)
@@ -54,6 +54,12 @@ class _FromAnswers(GeneratorLearner):
         if steps not in (None, 1):
             raise InputError("this learner gives only the final answer: leave out steps.")
         return super().predict(prompts, 1)
+
+    def first_mistakes(self, prompts: TextsLike, chains: TextsLike) -> Indices:
+        """Mark as wrong also a chain that is not one token long, since `predict` never writes one."""
+        traces = Traces.of(prompts, chains)
+        found, lengths = super().first_mistakes(traces.prompts, traces.chains), traces.chains.lengths
+        return np.where((found == 0) | (lengths == 1), found, np.minimum(lengths, 1))
 
     def describe(self) -> str:
         self._require_fitted()
