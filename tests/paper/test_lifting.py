@@ -1,3 +1,4 @@
+import pickle
 from itertools import product
 
 import numpy as np
@@ -213,3 +214,14 @@ def test_bad_input_names_its_cause(call, cause):
 def test_predicting_before_fitting_is_refused():
     with pytest.raises(NotFittedError):
         LiftedLearner(ChainScheme()).predict([""], 1)
+
+
+@pytest.mark.parametrize("halving", [False, True])
+def test_the_littlestone_scheme_pickles_alike_before_and_after_use(halving):
+    generators = chain_class(3)
+    learner = LiftedLearner(LittlestoneScheme(generators, halving=halving))
+    before = pickle.dumps(learner.scheme)
+    prompts, chains = draw(generators, np.random.default_rng(0))
+    copy = pickle.loads(pickle.dumps(learner.fit(prompts, chains)))
+    assert pickle.dumps(learner.scheme) == before
+    assert copy.scheme.halving == halving and not copy.wrong(prompts, chains).any()

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -27,7 +28,7 @@ class LittlestoneScheme(BaseScheme):
     def __init__(self, generators: GeneratorClass, *, halving: bool = False) -> None:
         if not isinstance(generators, GeneratorClass):
             raise InputError("the Littlestone scheme needs a GeneratorClass, such as generator_class makes.")
-        self.generators, self.window = generators, generators.window
+        self.generators, self.window, self.halving = generators, generators.window, halving
         exact = not halving and generators.complete and len(generators.alphabet) == 2
         self._table = generators.base_class().matrix if exact else None
         self._littlestone = lru_cache(maxsize=1024)(self._find_littlestone)
@@ -62,8 +63,12 @@ class LittlestoneScheme(BaseScheme):
     def reconstruct(self, kernel: Sequence[Pair]) -> Generator:
         return _OnlineLearner(self, self.generators.fitting(kernel))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the settings without the caches, so that a sweep can send the scheme and know it again."""
+        return partial(type(self), halving=self.halving), (self.generators,)
+
     def __repr__(self) -> str:
-        return f"LittlestoneScheme({self.generators!r})"
+        return f"LittlestoneScheme({self.generators!r}{', halving=True' * self.halving})"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
