@@ -79,7 +79,7 @@ def test_a_bound_that_the_measured_gap_refutes_is_withheld():
         def laws(self, points, labels):
             return super().laws(points, labels * (points.sum(axis=1, keepdims=True) % 40 == 0))
 
-        def steps(self, n):
+        def work(self, n):
             return 2e6
 
     found = measure(RarelyStoring(20_000), Distribution.labelled_by([0] * 20_000, noise=0.5), 3000)

@@ -16,9 +16,9 @@ from shatterproof.information import (
     LeakyERM,
     Storing,
     Threshold,
-    chain_of,
     gap_bound,
     gap_bounds,
+    levels_of,
     measure,
     named_learner,
     supersample_cmi,
@@ -163,18 +163,18 @@ def test_the_circle_by_covering_numbers():
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_chains_are_nested_and_within_their_radii(seed):
+def test_levels_are_nested_and_within_their_radii(seed):
     rng = np.random.default_rng(seed)
     points = rng.normal(size=(12, 2))[rng.integers(12, size=20)] * 10.0 ** rng.integers(-3, 4)
     distances = np.linalg.norm(points[:, None] - points, axis=2)
-    chain = chain_of(distances)
-    assert ldexp(1, -chain.first_level) < distances.max() <= ldexp(2, -chain.first_level)
-    for i, (cells, roundings) in enumerate(zip(chain.cells, chain.roundings, strict=True)):
-        assert distances[np.arange(20), [cells, roundings]].max() <= ldexp(1, -chain.first_level - i)
-        assert len(set(zip(cells, chain.cells[max(0, i - 1)], strict=True))) == len(set(cells))
-    assert chain.covering_numbers[-1] == len(set(chain.cells[-1])) == len(np.unique(points, axis=0))
+    levels = levels_of(distances)
+    assert ldexp(1, -levels.first_level) < distances.max() <= ldexp(2, -levels.first_level)
+    for i, (cells, roundings) in enumerate(zip(levels.cells, levels.roundings, strict=True)):
+        assert distances[np.arange(20), [cells, roundings]].max() <= ldexp(1, -levels.first_level - i)
+        assert len(set(zip(cells, levels.cells[max(0, i - 1)], strict=True))) == len(set(cells))
+    assert levels.covering_numbers[-1] == len(set(levels.cells[-1])) == len(np.unique(points, axis=0))
     supremum = (rng.normal(size=(2000, 2)) @ points.T).max(axis=1).mean()
-    assert supremum < bounds.dudley(chain.covering_numbers, first_level=chain.first_level, growth=0)
+    assert supremum < bounds.dudley(levels.covering_numbers, first_level=levels.first_level, growth=0)
 
 
 def test_chaining_beats_plain_information_when_the_leak_is_in_fine_detail():
@@ -261,7 +261,7 @@ def test_a_bound_that_does_not_apply_says_why():
         (lambda: bounds.cmi_risk_consistent(cmi=1, n=0), "n=0"),
         (lambda: bounds.dudley([4, 2], first_level=0, growth=0), "must not fall"),
         (lambda: bounds.chained_information([], first_level=0, growth=0), "at least one level"),
-        (lambda: chain_of([[0, 1], [2, 0]]), "symmetric"),
+        (lambda: levels_of([[0, 1], [2, 0]]), "symmetric"),
     ],
 )
 def test_bad_numbers_are_refused(call, cause):

@@ -104,7 +104,7 @@ def test_a_range_gives_a_table_and_a_plot(cli, tmp_path):
         ("--examples 3 --chances 0.5,0.5", "4 points"),
         ("--examples 3 --chances 1/0,x", "numbers between commas"),
         ("--examples 3 --seed -1", "seed=-1"),
-        ("--examples 3 --max-steps nan", "max_steps=nan"),
+        ("--examples 3 --max-work nan", "max_work=nan"),
         ("--examples 3 --plot curve.doc", "must end in .png"),
         ("--examples 3 class.csv", "give one class"),
         ("--examples 500 --noise 0.1 --method exact", "an exact answer is past the limit"),

@@ -36,7 +36,7 @@ def info(
     beta: float = 1.0,
     delta: float = 0.05,
     method: Literal["auto", "exact", "estimate"] = "auto",
-    max_steps: float = 2e10,
+    max_work: float = 2e10,
     seed: int = 0,
     plot: str | None = None,
     header: Header = None,
@@ -66,9 +66,9 @@ def info(
     delta
         The chance of failure of the one bound that holds with high probability.
     method
-        auto estimates what would take over --max-steps to work out exactly, and exact refuses it.
-    max_steps
-        The limit on the work of an exact answer. A step takes about a nanosecond.
+        auto estimates what would take over --max-work to work out exactly, and exact refuses it.
+    max_work
+        The limit on the work of an exact answer. A unit takes about a nanosecond.
     seed
         Fixes the draws of the estimates and of the learner.
     plot
@@ -94,9 +94,7 @@ def info(
     )
     curve = []
     for n in reversed(sizes):  # the largest is the likeliest to be refused
-        measures = information.measure(
-            measured, distribution, n, method=method, seed=seed, max_steps=max_steps
-        )
+        measures = information.measure(measured, distribution, n, method=method, seed=seed, max_work=max_work)
         bounds = information.gap_bounds(measures, delta)
         curve.append((replace(measures, table=None), bounds))  # a table may be large
     curve.reverse()

@@ -11,10 +11,10 @@ import numpy as np
 from shatterproof.bounds import chaining, information
 from shatterproof.bounds.checks import check_delta
 from shatterproof.errors import InputError, unknown_name
-from shatterproof.information.chains import Chain, chain_of
 from shatterproof.information.distribution import Floats, Integers
 from shatterproof.information.learners import ERM
-from shatterproof.information.measures import Figure, Measures, value_of
+from shatterproof.information.levels import Levels, levels_of
+from shatterproof.information.measures import Measures, Quantity, value_of
 from shatterproof.information.table import MAX_CELLS, Table
 from shatterproof.results import Estimate
 
@@ -121,28 +121,30 @@ class _Formulas:
         return information.cmi_risk_consistent(cmi=cmi, n=self.n)
 
     def dudley(self) -> float:
-        chain = self._chain
-        return chaining.dudley(chain.covering_numbers, first_level=chain.first_level, growth=0) / sqrt(self.n)
+        levels = self._levels
+        return chaining.dudley(levels.covering_numbers, first_level=levels.first_level, growth=0) / sqrt(
+            self.n
+        )
 
     def chained_partitions(self) -> float:
-        return self._chained(self._chain.cells)
+        return self._chained(self._levels.cells)
 
     def chained_roundings(self) -> float:
-        roundings = self._chain.roundings
-        levels = np.r_[np.zeros_like(roundings[:1]), roundings, roundings[-1:]]
-        return self._chained(levels[:-1] * roundings.shape[1] + levels[1:])
+        roundings = self._levels.roundings
+        padded = np.r_[np.zeros_like(roundings[:1]), roundings, roundings[-1:]]
+        return self._chained(padded[:-1] * roundings.shape[1] + padded[1:])
 
     @cached_property
-    def _chain(self) -> Chain:
+    def _levels(self) -> Levels:
         """Levels for sqrt(n) times the gap, whose metric is the largest difference in loss."""
-        return chain_of(_largest_differences(self._table().losses))
+        return levels_of(_largest_differences(self._table().losses))
 
     def _chained(self, levels: Integers) -> float:
         table = self._table()
         if not table.laws.deterministic and len(table.laws) * len(table.losses) > MAX_CELLS:
             raise _DoesNotApply("there are too many samples and answers to group")
         nats = [table.mutual_information(cells) + self._padding for cells in levels]
-        return chaining.chained_information(nats, first_level=self._chain.first_level, growth=0) / sqrt(
+        return chaining.chained_information(nats, first_level=self._levels.first_level, growth=0) / sqrt(
             self.n
         )
 
@@ -170,7 +172,7 @@ class _Formulas:
             raise _DoesNotApply(f"working out {name} is past the limit")
         return self._read(figure) + self._padding
 
-    def _read(self, figure: Figure) -> float:
+    def _read(self, figure: Quantity) -> float:
         if isinstance(figure, Estimate):
             if figure.near_ceiling:
                 raise _DoesNotApply(

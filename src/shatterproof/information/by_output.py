@@ -38,7 +38,7 @@ class _Term:
     gives_output: NDArray[np.bool_]
     chances: Floats
     ruled_out: float
-    steps: float
+    work: float
     copies: int = 0
 
 
@@ -61,22 +61,22 @@ class _Parts:
 
 
 class _OutOfRoom(Exception):
-    """Too few parts were equal for the rest to fit in the memory or the steps allowed."""
+    """Too few parts were equal for the rest to fit in the memory or the work allowed."""
 
 
 @dataclass(slots=True)
 class _Meter:
     """Counts the work really done, since how many parts will merge is not known beforehand."""
 
-    steps_left: float
+    work_left: float
     bar: Any
 
     def spend(self, states: int, parts: int, itemsize: int) -> None:
         """Account for one more pair in so many parts, before their counts are made."""
-        steps = parts * (50 + states * (1 + itemsize))
-        self.steps_left -= steps
-        self.bar.update(steps)
-        if self.steps_left < 0 or states * parts * itemsize > 8 * MAX_CELLS:
+        work = parts * (50 + states * (1 + itemsize))
+        self.work_left -= work
+        self.bar.update(work)
+        if self.work_left < 0 or states * parts * itemsize > 8 * MAX_CELLS:
             raise _OutOfRoom
 
 
@@ -87,19 +87,19 @@ class Plan:
     table: Table
     terms: list[_Term]
     halvings: float
-    max_steps: float
+    max_work: float
 
     @property
-    def steps(self) -> float:
+    def work(self) -> float:
         """Roughly what `run` costs."""
-        return sum(term.steps for term in self.terms)
+        return sum(term.work for term in self.terms)
 
     def run(self) -> Conditional | None:
         """Return the CMI, with the evaluated CMI where it is provably equal; None if too few parts merged."""
         cmi, space = self.halvings, self.table.space
         with progress_bar("exact CMI") as bar:
             bar.unit_scale = True
-            meter = _Meter(self.max_steps, bar)
+            meter = _Meter(self.max_work, bar)
             for term in self.terms:
                 try:
                     cmi += term.copies * _mean_entropy_term(term, space.n, space.symmetry, meter)
@@ -108,31 +108,31 @@ class Plan:
         return Conditional(cmi, cmi if _losses_tell_outputs_apart(self.table) else None)
 
 
-def plan(table: Table, max_steps: float) -> Plan | None:
-    """List the terms, or return None if the learner is not of this kind or they would pass `max_steps`."""
+def plan(table: Table, max_work: float) -> Plan | None:
+    """List the terms, or return None if the learner is not of this kind or they would pass `max_work`."""
     space, laws = table.space, table.laws
     if not laws.deterministic or space.symmetry == "sequence":
         return None
     answers = laws.outputs[:, 0].astype(np.min_scalar_type(len(laws.labellings)))
     of_examples = table.loss.distribution.chances
     after_last = np.ascontiguousarray(answers[space.moves(space.n - 1)].T)
-    if len(laws.labellings) * (after_last.size + 200_000) > max_steps / 4:
+    if len(laws.labellings) * (after_last.size + 200_000) > max_work / 4:
         return None
     terms: dict[tuple[bytes, bytes], _Term] = {}
-    halvings = steps = 0.0
+    halvings = work = 0.0
     for output, chance in enumerate(laws.mixture(table.chances)):
         kept, chances, ruled_out = _merged_examples(after_last == output, of_examples)
         halvings += space.n * chance * ruled_out * log(2)
-        if (cost := _steps(len(kept), space.n, space.symmetry)) > max_steps:
+        if (cost := _work(len(kept), space.n, space.symmetry)) > max_work:
             return None
         gives_output = answers[_space(len(kept), space.n, space.symmetry).positions_in(space, kept)] == output
         key = gives_output.tobytes(), chances.tobytes()
         if key not in terms:
             terms[key] = _Term(gives_output, chances, ruled_out, cost)
-            if (steps := steps + cost) > max_steps:
+            if (work := work + cost) > max_work:
                 return None
         terms[key].copies += 1
-    return Plan(table, list(terms.values()), float(halvings), max_steps)
+    return Plan(table, list(terms.values()), float(halvings), max_work)
 
 
 def _merged_examples(gives_output: NDArray[np.bool_], chances: Floats) -> tuple[Integers, Floats, float]:
@@ -147,7 +147,7 @@ def _merged_examples(gives_output: NDArray[np.bool_], chances: Floats) -> tuple[
 
 
 @lru_cache(maxsize=256)
-def _steps(examples: int, n: int, symmetry: Symmetry) -> float:
+def _work(examples: int, n: int, symmetry: Symmetry) -> float:
     """Fitted to measurements: merging saves more the more examples there are, but nothing is promised."""
     values = count_walk(examples, n, symmetry, n - 1)[1]
     calls = examples * (examples + 3) / 2 * n

@@ -9,14 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shatterproof.bounds.checks import check_count
-from shatterproof.errors import InputError
 from shatterproof.information.distribution import (
     Distribution,
     Floats,
     Integers,
     Loss,
-    checked_labels,
-    checked_numbers,
 )
 from shatterproof.information.functions import as_learner
 from shatterproof.information.laws import Laws, number_rows
@@ -172,20 +169,3 @@ def _training_errors(laws: Laws, losses: Floats, samples: Integers) -> Floats:
     if laws.deterministic:
         return np.asarray(losses[laws.outputs, samples].mean(axis=1))
     return np.asarray(np.take_along_axis(laws.dense() @ losses, samples, axis=1).mean(axis=1))
-
-
-def supersample_cmi(learner: Learner | Callable[..., Any], points: ArrayLike, labels: ArrayLike) -> float:
-    """Return I(W; U | Z = z) exactly for one supersample z, given as two arrays of shape (n, 2).
-
-    >>> from shatterproof.information.learners import Threshold
-    >>> round(supersample_cmi(Threshold(4), [[0, 3], [1, 2]], [[1, 1], [1, 1]]), 6)
-    1.039721
-    """
-    learner, xs, ys = as_learner(learner), checked_numbers(points, "points"), checked_labels(labels, "labels")
-    if xs.shape != ys.shape or xs.shape[1:] != (2,):
-        raise InputError("a supersample's points and labels must both have the shape (n, 2).")
-    n = check_count("the number of pairs", len(xs), most=20)
-    if (xs % 1).any() or not 0 <= xs.min() <= xs.max() < (learner.points or 2**31):
-        raise InputError("a supersample's points must be the learner's, numbered from 0.")
-    halves = [half.astype(np.intp)[np.arange(n), all_selectors(n)] for half in (xs, ys)]
-    return Plugin.of(learner.in_batches(*halves)).value

@@ -63,7 +63,7 @@ class FunctionLearner(Learner):
             self.rows = distinct_rows(as_class(hypotheses))
             self.points = self.rows.shape[1]
 
-    def steps(self, n: int) -> float:
+    def work(self, n: int) -> float:
         return 20_000 + 200 * n
 
     def symmetry(self, distribution: Distribution) -> Symmetry:

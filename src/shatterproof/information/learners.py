@@ -47,8 +47,8 @@ class Learner(ABC):
         """Answer each sample. Row s of the two arrays holds sample s, in the order drawn."""
 
     @abstractmethod
-    def steps(self, n: int) -> float:
-        """Roughly what one sample of n examples costs to answer, in the units of `max_steps`."""
+    def work(self, n: int) -> float:
+        """Roughly what one sample of n examples costs to answer, in the units of `max_work`."""
 
     def symmetry(self, distribution: Distribution) -> Symmetry:
         """What the answer depends on, for samples from this distribution."""
@@ -72,7 +72,7 @@ class Learner(ABC):
 
     def batch_size(self, n: int) -> int:
         """How many samples to answer at once, to bound both memory and the wait for Ctrl-C."""
-        return max(1, int(5e7 / self.steps(n)))
+        return max(1, int(5e7 / self.work(n)))
 
     def in_batches(self, points: Integers, labels: Integers) -> Laws:
         """Do what `laws` does, for any number of samples."""
@@ -97,7 +97,7 @@ class ClassLearner(Learner):
         self.points = self.rows.shape[1]
         self._firsts = first_of_each_row(self.hypotheses.matrix)
 
-    def steps(self, n: int) -> float:
+    def work(self, n: int) -> float:
         return 30 * n + len(self.hypotheses) * (4 + min(n, self.rows.shape[1]) / 4)
 
     def symmetry(self, distribution: Distribution) -> Symmetry:
@@ -141,8 +141,8 @@ class LeakyERM(ClassLearner):
         digest = _scrambled(_scrambled(points * MAX_LABELS + labels + 1).sum(axis=1))
         return Laws.certain(self.rows, (tied_so_far > (digest % tied_so_far[:, -1])[:, None]).argmax(axis=1))
 
-    def steps(self, n: int) -> float:
-        return 2 * super().steps(n)
+    def work(self, n: int) -> float:
+        return 2 * super().work(n)
 
 
 class Gibbs(ClassLearner):
@@ -167,8 +167,8 @@ class Gibbs(ClassLearner):
         every_row = np.broadcast_to(np.arange(len(self.rows)), weights.shape)
         return Laws(self.rows, every_row, weights / weights.sum(axis=1, keepdims=True))
 
-    def steps(self, n: int) -> float:
-        return super().steps(n) + 50 * len(self.rows)
+    def work(self, n: int) -> float:
+        return super().work(n) + 50 * len(self.rows)
 
     def symmetry(self, distribution: Distribution) -> Symmetry:
         return "subset" if self.beta == np.inf and distribution.fits(self.rows) else "multiset"
@@ -186,7 +186,7 @@ class Threshold(ClassLearner):
     def laws(self, points: Integers, labels: Integers) -> Laws:
         return Laws.certain(self.rows, np.where(labels == 1, points, self.rows.shape[1]).min(axis=1))
 
-    def steps(self, n: int) -> float:
+    def work(self, n: int) -> float:
         return 50 + 30 * n
 
     def symmetry(self, distribution: Distribution) -> Symmetry:
@@ -209,7 +209,7 @@ class Storing(Learner):
         np.maximum.at(stored, (np.arange(len(points))[:, None], points), labels.astype(np.uint8))
         return Laws.certain(stored)
 
-    def steps(self, n: int) -> float:
+    def work(self, n: int) -> float:
         return 500 + 50 * n + 10 * self.points
 
     def symmetry(self, distribution: Distribution) -> Symmetry:

@@ -10,23 +10,30 @@ from numpy.typing import ArrayLike
 from shatterproof.bounds.checks import check_count, check_delta
 from shatterproof.errors import InputError, unknown_name
 from shatterproof.information import by_output
-from shatterproof.information.distribution import Distribution, Floats, Loss
-from shatterproof.information.estimates import estimate_cmi, estimate_from_samples, mean_of, seeded
+from shatterproof.information.distribution import Distribution, Floats, Loss, checked_labels, checked_numbers
+from shatterproof.information.estimates import (
+    Plugin,
+    all_selectors,
+    estimate_cmi,
+    estimate_from_samples,
+    mean_of,
+    seeded,
+)
 from shatterproof.information.functions import as_learner
 from shatterproof.information.learners import Learner
-from shatterproof.information.supersamples import Conditional, walk, walk_steps
-from shatterproof.information.table import MAX_CELLS, Table, table_steps, tabulate
+from shatterproof.information.supersamples import Conditional, walk, walk_work
+from shatterproof.information.table import MAX_CELLS, Table, table_work, tabulate
 from shatterproof.results import Estimate
 
-type Figure = float | Estimate
+type Quantity = float | Estimate
 type Method = Literal["auto", "exact", "estimate"]
 
-MAX_STEPS = 2e10  # a step takes about a nanosecond
+MAX_WORK = 2e10  # a unit of work takes about a nanosecond
 MAX_EXAMPLES = 100_000
 _FEWEST_DRAWS = 256
 
 
-def value_of(figure: Figure) -> float:
+def value_of(figure: Quantity) -> float:
     """Return the number in an exact figure or an estimate."""
     return figure.value if isinstance(figure, Estimate) else figure
 
@@ -52,14 +59,14 @@ class Measures:
     """
 
     n: int
-    mutual_information: Figure
+    mutual_information: Quantity
     russo_zou: float | None
-    cmi: Figure
-    evaluated_cmi: Figure
+    cmi: Quantity
+    evaluated_cmi: Quantity
     worst_cmi: float | None
-    gap: Figure
-    risk: Figure
-    training_error: Figure
+    gap: Quantity
+    risk: Quantity
+    training_error: Quantity
     learner: Learner = field(repr=False)
     loss: Loss = field(repr=False)
     table: Table | None = field(repr=False)
@@ -94,7 +101,7 @@ def measure(
     loss: ArrayLike | None = None,
     method: Method = "auto",
     seed: int = 0,
-    max_steps: float = MAX_STEPS,
+    max_work: float = MAX_WORK,
 ) -> Measures:
     """Measure a learner on n independent examples.
 
@@ -105,11 +112,11 @@ def measure(
     loss
         ``loss[predicted, true]``; by default 1 for a mistake.
     method
-        ``"auto"`` estimates whatever would take over `max_steps` to work out, and ``"exact"`` refuses.
+        ``"auto"`` estimates whatever would take over `max_work` to work out, and ``"exact"`` refuses.
     seed
         For the estimates.
-    max_steps
-        The limit on predicted work. A step takes about a nanosecond.
+    max_work
+        The limit on predicted work. A unit takes about a nanosecond.
 
     Examples
     --------
@@ -123,21 +130,21 @@ def measure(
     n = check_count("n", n, least=1, most=MAX_EXAMPLES)
     if method not in ("auto", "exact", "estimate"):
         raise unknown_name("method", str(method), ("auto", "exact", "estimate"))
-    if not 0 < max_steps <= 1e15:
-        raise InputError(f"max_steps={max_steps} must be above 0 and at most 1e15.")
-    listable = method != "estimate" and table_steps(learner, distribution, n) <= max_steps / 2
+    if not 0 < max_work <= 1e15:
+        raise InputError(f"max_work={max_work} must be above 0 and at most 1e15.")
+    listable = method != "estimate" and table_work(learner, distribution, n) <= max_work / 2
     if method == "exact" and not listable:
-        raise _past_the_limit("samples", distribution, n, max_steps)
+        raise _past_the_limit("samples", distribution, n, max_work)
     learner.check(distribution, n)
     table = tabulate(learner, costs, n) if listable else None
-    conditional = None if table is None else _conditional(table, max_steps)
+    conditional = None if table is None else _conditional(table, max_work)
     if method == "exact" and conditional is None:
-        raise _past_the_limit("supersamples", distribution, n, max_steps)
+        raise _past_the_limit("supersamples", distribution, n, max_work)
 
-    figures: dict[str, Any] = _sampled(learner, costs, n, max_steps, rng) if table is None else _listed(table)
-    counted = None if table is None else table.with_counts(max_steps / 10)
+    figures: dict[str, Any] = _sampled(learner, costs, n, max_work, rng) if table is None else _listed(table)
+    counted = None if table is None else table.with_counts(max_work / 10)
     if conditional is None or conditional.evaluated is None:
-        figures["cmi"], figures["evaluated_cmi"] = _sampled_cmi(learner, costs, n, max_steps, rng)
+        figures["cmi"], figures["evaluated_cmi"] = _sampled_cmi(learner, costs, n, max_work, rng)
     if conditional is not None:
         figures["cmi"] = conditional.cmi
         figures.setdefault("evaluated_cmi", conditional.evaluated)
@@ -159,7 +166,7 @@ def worst_case_cmi(
     *,
     points: int,
     labels: int = 2,
-    max_steps: float = MAX_STEPS,
+    max_work: float = MAX_WORK,
 ) -> float:
     """Return the distribution-free CMI: the largest I(W; U | Z = z) over all supersamples, however labelled.
 
@@ -173,31 +180,48 @@ def worst_case_cmi(
         check_count("labels", labels, least=2, most=256),
     )
     everything = Distribution(np.full(shape, 1 / (points * labels)))
-    if table_steps(learner, everything, n) <= max_steps / 2:
+    if table_work(learner, everything, n) <= max_work / 2:
         learner.check(everything, n)
         table = tabulate(learner, Loss(None, everything), n)
-        if walk_steps(table) <= max_steps and (worst := walk(table).worst) is not None:
+        if walk_work(table) <= max_work and (worst := walk(table).worst) is not None:
             return worst
-    raise _past_the_limit("supersamples", everything, n, max_steps)
+    raise _past_the_limit("supersamples", everything, n, max_work)
+
+
+def supersample_cmi(learner: Learner | Callable[..., Any], points: ArrayLike, labels: ArrayLike) -> float:
+    """Return I(W; U | Z = z) exactly for one supersample z, given as two arrays of shape (n, 2).
+
+    >>> from shatterproof.information.learners import Threshold
+    >>> round(supersample_cmi(Threshold(4), [[0, 3], [1, 2]], [[1, 1], [1, 1]]), 6)
+    1.039721
+    """
+    learner, xs, ys = as_learner(learner), checked_numbers(points, "points"), checked_labels(labels, "labels")
+    if xs.shape != ys.shape or xs.shape[1:] != (2,):
+        raise InputError("a supersample's points and labels must both have the shape (n, 2).")
+    n = check_count("the number of pairs", len(xs), most=20)
+    if (xs % 1).any() or not 0 <= xs.min() <= xs.max() < (learner.points or 2**31):
+        raise InputError("a supersample's points must be the learner's, numbered from 0.")
+    halves = [half.astype(np.intp)[np.arange(n), all_selectors(n)] for half in (xs, ys)]
+    return Plugin.of(learner.in_batches(*halves)).value
 
 
 def _as_distribution(distribution: Any) -> Distribution:
     return distribution if isinstance(distribution, Distribution) else Distribution(distribution)
 
 
-def _conditional(table: Table, max_steps: float) -> Conditional | None:
+def _conditional(table: Table, max_work: float) -> Conditional | None:
     """Walk every supersample, which gives all three measures, unless CMI alone is far quicker."""
     if len(table.laws.labellings) == 1:
         return Conditional(0.0, 0.0, 0.0)
-    steps = walk_steps(table)
-    if steps > max_steps / 10:
-        plan = by_output.plan(table, min(steps / 2, max_steps))
+    work = walk_work(table)
+    if work > max_work / 10:
+        plan = by_output.plan(table, min(work / 2, max_work))
         if plan is not None and (conditional := plan.run()) is not None:
             return conditional
-    return walk(table) if steps <= max_steps else None
+    return walk(table) if work <= max_work else None
 
 
-def _listed(table: Table) -> dict[str, Figure]:
+def _listed(table: Table) -> dict[str, Quantity]:
     risk, training_error = table.risk(), table.training_error()
     information = table.mutual_information()
     gap = risk - training_error if len(table.laws.labellings) > 1 else 0.0
@@ -205,9 +229,9 @@ def _listed(table: Table) -> dict[str, Figure]:
 
 
 def _sampled(
-    learner: Learner, loss: Loss, n: int, max_steps: float, rng: np.random.Generator
-) -> dict[str, Figure]:
-    samples = _affordable_draws(learner, loss.distribution, n, max_steps) // 4
+    learner: Learner, loss: Loss, n: int, max_work: float, rng: np.random.Generator
+) -> dict[str, Quantity]:
+    samples = _affordable_draws(learner, loss.distribution, n, max_work) // 4
     information, risks, training_errors = estimate_from_samples(learner, loss, n, samples, rng)
     return {
         "mutual_information": information,
@@ -218,9 +242,9 @@ def _sampled(
 
 
 def _sampled_cmi(
-    learner: Learner, loss: Loss, n: int, max_steps: float, rng: np.random.Generator
+    learner: Learner, loss: Loss, n: int, max_work: float, rng: np.random.Generator
 ) -> tuple[Estimate, Estimate]:
-    draws = _affordable_draws(learner, loss.distribution, n, max_steps)
+    draws = _affordable_draws(learner, loss.distribution, n, max_work)
     selectors = min(draws // 8, 1 << min(n, 10))
     supersamples, seed = min(1000, draws // selectors), int(rng.integers(2**63))
     return estimate_cmi(
@@ -234,22 +258,22 @@ def _sampled_cmi(
     )
 
 
-def _affordable_draws(learner: Learner, distribution: Distribution, n: int, max_steps: float) -> int:
+def _affordable_draws(learner: Learner, distribution: Distribution, n: int, max_work: float) -> int:
     """How many samples an estimate runs the learner on: 2^17, or fewer if they are slow or large."""
-    each = learner.steps(n) + 10 * len(distribution)
+    each = learner.work(n) + 10 * len(distribution)
     room = min(MAX_CELLS / learner.width(), 10 * MAX_CELLS / (1 if learner.proper else distribution.shape[0]))
     too_large = room < _FEWEST_DRAWS or learner.width() * len(distribution) > MAX_CELLS
-    if too_large or _FEWEST_DRAWS * each > max(max_steps, MAX_STEPS):
+    if too_large or _FEWEST_DRAWS * each > max(max_work, MAX_WORK):
         raise InputError(
             f"even an estimate is past the limit: it would run this learner on at least {_FEWEST_DRAWS} "
             f"samples of {n:,} examples. Take fewer examples or a smaller class."
         )
-    return int(max(_FEWEST_DRAWS, min(1 << 17, max(max_steps, MAX_STEPS) / 10 / each, room)))
+    return int(max(_FEWEST_DRAWS, min(1 << 17, max(max_work, MAX_WORK) / 10 / each, room)))
 
 
-def _past_the_limit(what: str, distribution: Distribution, n: int, max_steps: float) -> InputError:
+def _past_the_limit(what: str, distribution: Distribution, n: int, max_work: float) -> InputError:
     return InputError(
         f"an exact answer is past the limit: with n={n:,} and {len(distribution):,} possible examples, the "
-        f"{what} would take over {max_steps:.3g} steps, or too much memory, to list. Take a smaller size, "
-        "raise the limit on steps, or accept estimates."
+        f"{what} would take over {max_work:.3g} units of work, or too much memory, to list. Take a smaller "
+        "size, raise the limit on work, or accept estimates."
     )

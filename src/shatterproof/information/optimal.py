@@ -30,8 +30,8 @@ class Majority(ClassLearner):
         parts = subsamples(self.scheme, points.shape[1], seed=self.seed)
         return Laws.certain(majority_of_erms(self.hypotheses, points, labels, parts))
 
-    def steps(self, n: int) -> float:
-        return count_voters(self.scheme, n) * (super().steps(n) / 3 + 50) + 30 * n + 500
+    def work(self, n: int) -> float:
+        return count_voters(self.scheme, n) * (super().work(n) / 3 + 50) + 30 * n + 500
 
     def symmetry(self, distribution: Distribution) -> Symmetry:
         return "sequence"
@@ -56,9 +56,9 @@ class Projection(ClassLearner):
         )
         return Laws.certain(self.hypotheses.matrix[rows])
 
-    def steps(self, n: int) -> float:
+    def work(self, n: int) -> float:
         levels = max(0, int(np.log2(n)) - 1)  # a call is settled early once its sample has fixed the ERM
-        return (self.projection_number + 1.0) ** min(levels, 3) * (super().steps(n) / 3 + 100) + 30 * n + 500
+        return (self.projection_number + 1.0) ** min(levels, 3) * (super().work(n) / 3 + 100) + 30 * n + 500
 
     def symmetry(self, distribution: Distribution) -> Symmetry:
         return "sequence"

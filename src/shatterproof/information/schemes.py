@@ -48,7 +48,7 @@ class _OnTexts(Learner):
     def _labelling(self, generator: Generator) -> list[int]:
         return [BITS.index(as_token(generator(text))) for text in self.texts]
 
-    def steps(self, n: int) -> float:
+    def work(self, n: int) -> float:
         return 100_000 + 30_000 * min(n, 2 * len(self.texts)) + 1000 * len(self.texts) + 30 * n
 
     def symmetry(self, distribution: Distribution) -> Symmetry:
@@ -102,8 +102,8 @@ class MaximumMargin(StableCompression):
         texts = _in_binary(check_count("points", points, least=1, most=1 << 16))
         super().__init__(MaximumMarginScheme(len(texts[0])), texts)
 
-    def steps(self, n: int) -> float:
-        return 10 * super().steps(n)
+    def work(self, n: int) -> float:
+        return 10 * super().work(n)
 
 
 class VoteCompression(_OnTexts):
@@ -121,8 +121,8 @@ class VoteCompression(_OnTexts):
             return self._labelling(default_generator(self._erm))
         return self._labelling(rebuild_vote(self._erm, traces.take(found[0]), found[1]))
 
-    def steps(self, n: int) -> float:
-        return 30 * super().steps(n)
+    def work(self, n: int) -> float:
+        return 30 * super().work(n)
 
 
 class _Columns(GeneratorClass):
@@ -137,8 +137,8 @@ class _Columns(GeneratorClass):
     def __len__(self) -> int:
         return len(self.rows)
 
-    def traces(self, prompt: str, steps: int) -> Codes:
-        return np.repeat(self.rows[:, int(prompt, 2), None].astype(np.uint8), steps, axis=1)
+    def traces(self, prompt: str, work: int) -> Codes:
+        return np.repeat(self.rows[:, int(prompt, 2), None].astype(np.uint8), work, axis=1)
 
 
 def _in_binary(points: int) -> list[str]:

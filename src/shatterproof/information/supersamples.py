@@ -13,7 +13,7 @@ from shatterproof.progress import progress_bar
 lazy from shatterproof.information import _kernels
 
 MAX_WALK = 1000  # pairs; the chance of a longer prefix could underflow
-_STEPS_PER_CALL = 1e8  # a compiled walk returns this often, for the progress bar and Ctrl-C
+_WORK_PER_CALL = 1e8  # a compiled walk returns this often, for the progress bar and Ctrl-C
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +57,7 @@ def count_walk(examples: int, n: int, symmetry: Symmetry, depth: int) -> tuple[f
     )
 
 
-def walk_steps(table: Table) -> float:
+def walk_work(table: Table) -> float:
     """Roughly what `walk` costs."""
     space, outputs = table.space, len(table.laws.labellings)
     if (space.stops - space.starts).sum() * (outputs + 1) > MAX_CELLS:
@@ -66,7 +66,7 @@ def walk_steps(table: Table) -> float:
     mixing = values * (6 + outputs / 5)
     if table.laws.deterministic:
         return mixing + paths * (40 + 5 * min(outputs, 2 ** min(space.n, 30)))
-    return mixing + paths * (40 + 15 * outputs) + _ghost_steps(table)
+    return mixing + paths * (40 + 15 * outputs) + _ghost_work(table)
 
 
 def walk(table: Table) -> Conditional:
@@ -77,7 +77,7 @@ def walk(table: Table) -> Conditional:
     distinct, codes = np.unique(table.losses.T, return_inverse=True)
     codes, levels = np.ascontiguousarray(codes), len(distinct)
     paths = count_walk(space.examples, space.n, space.symmetry, 0)[0]
-    budget = int(_STEPS_PER_CALL * paths / walk_steps(table)) + 1
+    budget = int(_WORK_PER_CALL * paths / walk_work(table)) + 1
     layout = space.symmetry == "sequence", space.grow, space.starts, space.stops, offsets
     path = np.zeros(space.n, np.int64)
     cmi = evaluated = worst = 0.0
@@ -94,7 +94,7 @@ def walk(table: Table) -> Conditional:
     return Conditional(max(0.0, cmi), max(0.0, evaluated), min(worst, space.n * log(2)))
 
 
-def _ghost_steps(table: Table) -> float:
+def _ghost_work(table: Table) -> float:
     space = table.space
     each = len(space) * (len(table.laws.labellings) + 5) * (8 + 2 * min(space.n, space.examples))
     return count_samples(space.examples, space.n, "subset") * (each + 3000)

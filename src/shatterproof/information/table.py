@@ -19,19 +19,19 @@ from shatterproof.information.samples import (
 from shatterproof.progress import progress_bar
 
 MAX_CELLS = 30_000_000  # of any one array
-_STEPS_PER_DRAW = 100_000  # the fixed cost of one more level of states
+_WORK_PER_DRAW = 100_000  # the fixed cost of one more level of states
 
 
-def space_steps(examples: int, n: int, symmetry: Symmetry, width: int = 1) -> float:
+def space_work(examples: int, n: int, symmetry: Symmetry, width: int = 1) -> float:
     """Roughly what it costs to list every sample with its chance and a law over `width` labellings."""
     moves = count_states(examples, n - 1, symmetry) * examples
     answers = count_samples(examples, n, symmetry) * width
     if max(moves * width, 4 * answers) > MAX_CELLS:
         return ENORMOUS
-    return moves * (50 + 10 * n * (symmetry == "subset")) + 50 * answers + n * _STEPS_PER_DRAW
+    return moves * (50 + 10 * n * (symmetry == "subset")) + 50 * answers + n * _WORK_PER_DRAW
 
 
-def table_steps(learner: Learner, distribution: Distribution, n: int) -> float:
+def table_work(learner: Learner, distribution: Distribution, n: int) -> float:
     """Roughly what `tabulate` costs."""
     examples, symmetry = len(distribution), learner.symmetry(distribution)
     samples = count_samples(examples, n, symmetry)
@@ -41,7 +41,7 @@ def table_steps(learner: Learner, distribution: Distribution, n: int) -> float:
     if (rows + others) * max(points, examples) > MAX_CELLS:
         return ENORMOUS
     drawn = min(n, examples) if symmetry == "subset" else n
-    return space_steps(examples, n, symmetry, learner.width()) + samples * learner.steps(drawn)
+    return space_work(examples, n, symmetry, learner.width()) + samples * learner.work(drawn)
 
 
 @dataclass(frozen=True)
@@ -91,12 +91,12 @@ class Table:
             on_last.append(self._before_last @ (losses[laws.outputs] * laws.chances).sum(axis=1))
         return float(self.loss.distribution.chances @ on_last)
 
-    def with_counts(self, max_steps: float) -> Table | None:
+    def with_counts(self, max_work: float) -> Table | None:
         """Return the table on samples that say how often each example was drawn, if they are few enough."""
         space, width = self.space, self.laws.outputs.shape[1]
         counted: Symmetry = "multiset" if space.symmetry == "subset" else space.symmetry
         reading = 10 * space.n * width * count_samples(space.examples, space.n, counted)
-        if space_steps(space.examples, space.n, counted, width) + reading > max_steps:
+        if space_work(space.examples, space.n, counted, width) + reading > max_work:
             return None
         if counted == space.symmetry:
             return self

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from shatterproof.information.applicable import GapBound
-from shatterproof.information.measures import Figure, Measures, value_of
+from shatterproof.information.measures import Measures, Quantity, value_of
 from shatterproof.report.terminal import paragraph, table
 from shatterproof.results import Estimate, round_up
 
@@ -22,7 +22,9 @@ _OF = {"gap": "mean gap", "absolute_gap": "mean |gap|"}
 
 def measures_json(measures: Measures, bounds: Sequence[GapBound], delta: float) -> dict[str, Any]:
     """Return the measures as numbers. `estimates` lists the inexact ones, which `bounds` never use."""
-    figures: dict[str, Figure | None] = {name: getattr(measures, name) for name in (*_INFORMATION, *_ERRORS)}
+    figures: dict[str, Quantity | None] = {
+        name: getattr(measures, name) for name in (*_INFORMATION, *_ERRORS)
+    }
     estimates = {name: figure for name, figure in figures.items() if isinstance(figure, Estimate)}
     return {
         "exact": measures.exact,
@@ -101,7 +103,7 @@ def _bound(bound: GapBound) -> str:
     )
 
 
-def _long(figure: Figure | None) -> str:
+def _long(figure: Quantity | None) -> str:
     return (
         "past the limit"
         if figure is None
@@ -111,7 +113,7 @@ def _long(figure: Figure | None) -> str:
     )
 
 
-def _short(figure: Figure | None) -> str:
+def _short(figure: Quantity | None) -> str:
     if isinstance(figure, Estimate):
         return f"~{figure.value:.4g}{'!' if figure.near_ceiling else ''}"
     return "-" if figure is None else f"{figure:.4g}"

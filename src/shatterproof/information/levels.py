@@ -11,7 +11,7 @@ from shatterproof.information.distribution import Floats, Integers, checked_numb
 
 
 @dataclass(frozen=True, slots=True)
-class Chain:
+class Levels:
     """Row i of each array is for the level ``k = first_level + i``, and gives each point a centre.
 
     At the last level a centre is at distance 0 from its points, so all later levels repeat it.
@@ -34,11 +34,11 @@ class Chain:
         return list(map(int, np.maximum.accumulate([len(np.unique(level)) for level in self.roundings])))
 
 
-def chain_of(distances: ArrayLike) -> Chain:
+def levels_of(distances: ArrayLike) -> Levels:
     """Build the levels for a matrix of distances, covering each cell greedily at every level.
 
-    >>> chain = chain_of([[0, 1, 4], [1, 0, 3], [4, 3, 0]])
-    >>> chain.first_level, chain.cells.tolist()
+    >>> levels = levels_of([[0, 1, 4], [1, 0, 3], [4, 3, 0]])
+    >>> levels.first_level, levels.cells.tolist()
     (-1, [[0, 0, 2], [0, 0, 2], [0, 1, 2]])
     """
     matrix = checked_numbers(distances, "the distances")
@@ -56,7 +56,7 @@ def chain_of(distances: ArrayLike) -> Chain:
         radius = 2.0 ** -(first_level + len(cells))
         cells.append(_cover(matrix, radius, cells[-1] if cells else whole))
         roundings.append(_cover(matrix, radius, whole))
-    return Chain(first_level, np.array(cells), np.array(roundings))
+    return Levels(first_level, np.array(cells), np.array(roundings))
 
 
 def _cover(distances: Floats, radius: float, within: Integers) -> Integers:
