@@ -86,10 +86,9 @@ def pack_rows(matrix: NDArray[Any]) -> NDArray[np.int64]:
     return as_bytes.view(np.int64)
 
 
-def antichain_bound(sets: NDArray[Any], useful_below: int) -> int | None:
-    """Bound how many rows of zeros and ones can be pairwise incomparable, or give up with None."""
-    words = pack_rows(sets)
-    sizes = np.bitwise_count(words.view(np.uint64)).sum(axis=1, dtype=np.min_scalar_type(sets.shape[1]))
+def antichain_bound(words: NDArray[np.int64], useful_below: int) -> int | None:
+    """Bound how many packed rows can be pairwise incomparable, or give up with None."""
+    sizes = np.bitwise_count(words.view(np.uint64)).sum(axis=1, dtype=np.min_scalar_type(64 * words.shape[1]))
     limit = min(useful_below, _MAX_CHAINS)
     chains = cover_by_chains(words[np.argsort(sizes, kind="stable")], np.empty(limit, np.int64))
     return chains if chains < limit else None

@@ -87,16 +87,17 @@ def projection_from(hollow_star: Dimension) -> Dimension:
 
 
 def _search_stars(hypotheses: FiniteClass, packed: Packed, search: Search, *, hollow: bool) -> None:
-    columns = packed.transposed()
+    columns, rows = np.ascontiguousarray(packed.bits.T), pack_rows(packed.transposed().T)
     upper = min(packed.rows - 1 + hollow, len(columns))
     if upper > search.lower:  # each literal of a star excludes a row that no other excludes
-        upper = antichain_bound(np.concatenate((columns, 1 - columns)), upper) or upper
+        opposites = columns ^ pack_rows(np.ones((1, packed.rows), bool))
+        upper = antichain_bound(np.concatenate((columns, opposites)), upper) or upper
         # A chain of rows has at most one neighbour of the centre above it, and one below.
-        upper = min(upper, 2 * (antichain_bound(columns.T, upper // 2 + 1) or upper))
+        upper = min(upper, 2 * (antichain_bound(rows, upper // 2 + 1) or upper))
     search.at_most(upper)
     if upper <= search.lower:
         return
-    table = np.ascontiguousarray(pack_rows(columns.T).T)
+    table = np.ascontiguousarray(rows.T)
     stack = kernels.Stack(
         rows=np.arange(packed.rows, dtype=np.uint32),
         centres=np.empty(upper + 1, np.int64),

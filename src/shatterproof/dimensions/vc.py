@@ -15,7 +15,7 @@ from shatterproof.classes.sparse import SparseColumns
 from shatterproof.dimensions._kernels import vc as kernels
 from shatterproof.dimensions._kernels.machine import STOPPED
 from shatterproof.dimensions._kernels.shattering import FRAME, Stack
-from shatterproof.dimensions.packing import antichain_bound, check_binary, pack
+from shatterproof.dimensions.packing import antichain_bound, check_binary, pack, pack_rows
 from shatterproof.dimensions.result import Dimension
 from shatterproof.dimensions.search import Search, Task
 
@@ -80,7 +80,7 @@ class _DenseRoots:
 
     def tighten(self, upper: int) -> int:
         """Use Sperner's theorem: shattering k points takes C(k, k // 2) pairwise incomparable rows."""
-        width = antichain_bound(self._matrix, comb(upper, upper // 2))
+        width = antichain_bound(pack_rows(self._matrix), comb(upper, upper // 2))
         return max(k for k in range(upper + 1) if width is None or comb(k, k // 2) <= width)
 
 
