@@ -171,6 +171,20 @@ def test_plain_edges_equal_the_same_pairs_in_python(file, separator, top, end, l
     assert list(H.points) == list(expected.points) and np.array_equal(H.matrix, expected.matrix)
 
 
+def test_two_encodings_of_a_name_are_one(file):
+    assert list(read_graph(file("Zoe\u0308,Al\nZo\u00eb,Bo\n")).points) == ["Al", "Bo", "Zo\u00eb"]
+    assert list(read_graph(file("\uff11,2\n1,3\n")).points) == [1, 2, 3]
+    assert read_matrix(file("si\u0301,no\nno,s\u00ed\nno,no\n")).labels == ("no", "s\u00ed")
+
+
+def test_a_dash_or_a_thousands_point_among_numbered_vertices_is_refused(file):
+    with pytest.raises(InputError, match="line 2: a vertex is missing"):
+        read_graph(file("from,to\n-,-\n1,2\n"))
+    with pytest.raises(InputError, match=r"line 2: '1\.000' could be the vertex 1 or 1000"):
+        read_graph(file("1;2\n999;1.000\n"))
+    assert list(read_graph(file("1.000 2.000\n2.000 3.000\n")).points) == [1, 2, 3]
+
+
 def test_edges_that_are_nearly_plain_keep_their_meaning(file):
     assert list(read_graph(file("7 007\n1 7\n")).points) == ["007", "1", "7"]
     assert list(read_graph(file(f"1 {10**19}\n")).points) == ["1", str(10**19)]

@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,8 @@ _END_NAME = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d*)?([eE][-+]\d+)?")  # 007 is a name
+_DASHES = re.compile("[-\N{EN DASH}\N{EM DASH}]+")
+_THOUSAND = re.compile(r"([1-9]\d{0,2})\.000")
 _EDGE = rb"(?:0|[1-9]\d{0,17}+)%b(?:0|[1-9]\d{0,17}+)(?:\r?\n|\Z)"
 # Comments, and then two whole numbers a line, as nearly all large graphs are published.
 _PLAIN_EDGES = re.compile(
@@ -97,12 +100,20 @@ def _refuse_labelled_edges(grid: Grid) -> None:
 def _vertices(grid: Grid, ends: NDArray[np.int32], first: int) -> NDArray[Any]:
     """Return the ends as whole numbers if they all are, and otherwise as text."""
     used = np.flatnonzero(np.bincount(ends.ravel()))
-    names = [grid.texts[code] for code in used]
+    names = [normalize("NFKC" if text.isdecimal() else "NFC", text) for text in grid.used(ends)]
+
+    def refuse(culprits: set[str], cause: str) -> InputError:
+        rows = np.isin(ends, used[[name in culprits for name in names]]).any(axis=1)
+        return grid.table.error(first + int(rows.argmax()), cause)
+
     words = {name for name in names if not _NUMBER.fullmatch(name)}
-    missing = words if all(map(is_missing, words)) else words & {""}  # among words, "NA" is a name
-    if missing:
-        rows = np.isin(ends, used[[name in missing for name in names]]).any(axis=1)
-        raise grid.table.error(first + int(rows.argmax()), "a vertex is missing.")
+    all_blank = all(is_missing(word) or _DASHES.fullmatch(word) for word in words)
+    if missing := words if all_blank else words & {""}:  # among words, "NA" is a name
+        raise refuse(missing, "a vertex is missing.")
+    thousands = set() if words else {match[1] for match in map(_THOUSAND.fullmatch, names) if match}
+    if thousands and (twin := min(thousands.intersection(names), default=None)):
+        cause = f"'{twin}.000' could be the vertex {twin} or {twin}000. Write it without the point."
+        raise refuse({f"{twin}.000"}, cause)
     numbers = [] if words else [as_number(name) for name in names]
     whole = not words and all(isinstance(number, int) and abs(number) < 2**63 for number in numbers)
     by_code = np.zeros(len(grid.texts), np.int64 if whole else object)

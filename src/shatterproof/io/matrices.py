@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,7 +75,7 @@ def _label(text: str) -> Any:
     if is_missing(text):
         return None
     number = as_number(text)
-    return _TRUTH.get(text.casefold(), text) if number is None else number
+    return _TRUTH.get(text.casefold(), normalize("NFC", text)) if number is None else number
 
 
 def _class_of(grid: Grid, header: bool | None) -> FiniteClass:
