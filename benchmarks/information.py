@@ -8,6 +8,13 @@ import sys
 import time
 from functools import cache, partial
 
+lazy from sklearn.datasets import load_breast_cancer
+lazy from sklearn.linear_model import LogisticRegression
+lazy from sklearn.neighbors import KNeighborsClassifier
+lazy from sklearn.pipeline import make_pipeline
+lazy from sklearn.preprocessing import StandardScaler
+lazy from sklearn.tree import DecisionTreeClassifier
+
 import shatterproof as sp
 from benchmarks.harness import best_time, print_table, run_process
 from shatterproof.information import Distribution, classifier_leak, measure, named_learner
@@ -89,13 +96,6 @@ def largest():
 
 
 def estimates():
-    from sklearn.datasets import load_breast_cancer
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.neighbors import KNeighborsClassifier
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-    from sklearn.tree import DecisionTreeClassifier
-
     X, y = load_breast_cancer(return_X_y=True)
     for name, classifier in {
         "stump": DecisionTreeClassifier(max_depth=1),

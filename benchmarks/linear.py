@@ -10,28 +10,29 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
+lazy from sklearn.ensemble import RandomForestClassifier
+lazy from sklearn.linear_model import LogisticRegression
+lazy from sklearn.neural_network import MLPClassifier
+lazy from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.harness import print_table, prototype
 from benchmarks.suite import tuning
 from shatterproof.classes.tasks import draw_task
 from shatterproof.compression.margin import Separator
+from shatterproof.experiments.bit_tasks import long_orbit_weights
 from shatterproof.learners.linear import LinearAutoregressor
 from shatterproof.learners.window import WindowLearner, default_estimator
 from shatterproof.traces import Traces
 
-Bits = NDArray[np.uint8]
+type Bits = NDArray[np.uint8]
+
 TOKENS = 10**7
 
 
 def long_orbit_teacher(window: int, rng: np.random.Generator) -> list[int]:
-    """Weights and then a bias under which chains are slow to fall into a cycle.
-
-    A heavy oldest bit makes the shift nearly one-to-one, and anti-symmetry keeps the others from
-    settling on a pattern.
-    """
-    drawn = rng.integers(-500, 501, window - 1)
-    newer = drawn - drawn[::-1] + rng.integers(-10, 11, window - 1)
-    weights = [round(0.85 * np.linalg.norm(newer)), *newer.tolist()]
+    """Weights and then a bias under which chains are slow to fall into a cycle."""
+    drawn, noise = rng.integers(-500, 501, window - 1), rng.integers(-10, 11, window - 1)
+    weights = long_orbit_weights(drawn, noise).astype(int).tolist()
     return [*weights, -(sum(weights) // 2)]
 
 
@@ -115,11 +116,6 @@ def _recurrence(rule: Callable[[Bits], Bits], window: int, steps: int) -> Traces
 
 def estimators() -> None:
     """The share of 1,000 fresh traces that `WindowLearner` gets wrong after 1,000, by classifier."""
-    from sklearn.ensemble import RandomForestClassifier
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.neural_network import MLPClassifier
-    from sklearn.tree import DecisionTreeClassifier
-
     suite = {task.name: task for task in tuning.TASKS}
     tasks = {
         "rule 30": (24, _recurrence(lambda x: x[:, 0] ^ (x[:, 1] | x[:, 2]), 24, 24)),

@@ -7,10 +7,12 @@ import numpy as np
 
 from benchmarks.harness import best_time, print_table, run_process
 from benchmarks.linear import long_orbit_teacher
+from shatterproof.classes.named import named_generators
 from shatterproof.classes.separation import Separation
 from shatterproof.compression.halfspaces import LinearProgram, MaximumMarginScheme
 from shatterproof.compression.pairs import inflate
 from shatterproof.compression.schemes import ChainScheme, ProductScheme
+from shatterproof.dimensions.autoregressive import e2e_vc
 from shatterproof.learners.lifted import LiftedLearner
 from shatterproof.learners.rivals import AnswerMemoriser
 from shatterproof.learners.token_vote import MajorityVoteLearner
@@ -95,9 +97,6 @@ def separation(runs=1000):
 
 
 def dimensions():
-    from shatterproof.classes.named import named_generators
-    from shatterproof.dimensions.autoregressive import e2e_vc
-
     def row(name, last):
         generators = named_generators(name, last)
         e2e_vc(generators, 1)

@@ -11,7 +11,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+lazy from distributed import LocalCluster
+
 from benchmarks.harness import print_table, run_process
+lazy from shatterproof import sweep
 
 SLOW_CELLS = 40
 
@@ -33,8 +36,6 @@ class Busy:
 
 
 def one_sweep(cells: int, seconds: float, where: str) -> None:
-    from shatterproof import sweep
-
     config = {"task": "copy", "learners": [Busy(seconds)], "test_examples": 10}
     config |= {"examples": range(1, 11), "seeds": cells // 10}
     engine = {"jobs": int(where)} if where.isdecimal() else {"scheduler": where}
@@ -49,8 +50,6 @@ def measure(cells: int, seconds: float, where: object) -> tuple[float, float]:
 
 @contextmanager
 def two_workers() -> Iterator[str]:
-    from distributed import LocalCluster
-
     with LocalCluster(
         n_workers=2,
         threads_per_worker=1,

@@ -1,14 +1,13 @@
 """Look for growth in the least CMI that any learner can have, along growing families of classes.
 
-    python examples/conjectures.py [FIGURE.png] [--points M] [--examples N]
-
-For each class it bounds J, the least average of CMI plus training mistakes, at every n up to N, and plots the
+For each class it bounds J, the least average of CMI plus training mistakes, at every small n, and plots the
 largest J over the VC dimension. Growth without end would refute a conjecture. These sizes prove nothing.
 """
 
-import argparse
 from functools import partial
 from itertools import product
+
+import cyclopts
 
 from shatterproof.classes.finite import FiniteClass
 from shatterproof.classes.standard import intervals, singletons, thresholds
@@ -43,21 +42,15 @@ def peak(family, points, most_examples, proper):
     return best.lower / vc, found.index(best) + 1
 
 
-def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("figure", nargs="?", default="conjectures.png")
-    parser.add_argument("--points", type=int, default=5, help="the most points in a class")
-    parser.add_argument("--examples", type=int, default=5, help="the most examples in a sample")
-    options = parser.parse_args()
-    check_figure_path(options.figure)
-    sizes = range(2, options.points + 1)
-    figure, panels = new_figure(2)
+def main(figure: str = "conjectures.png", *, points: int = 5, examples: int = 5) -> None:
+    """Search classes on up to `points` points, with samples of up to `examples`."""
+    check_figure_path(figure)
+    sizes = range(2, points + 1)
+    picture, panels = new_figure(2)
     for axes, (proper, title) in zip(panels, PANELS.items(), strict=True):
         rows = []
         for index, family in enumerate(FAMILIES):
-            peaks = [peak(family, points, options.examples, proper) for points in sizes]
+            peaks = [peak(family, size, examples, proper) for size in sizes]
             axes.plot(sizes, [value for value, _ in peaks], label=family, **series_style(index))
             rows.append([family, *(f"{value:.3f} (n = {n})" for value, n in peaks)])
         axes.set(
@@ -65,10 +58,10 @@ def main():
         )
         axes.title.set_size("medium")
         add_legend(axes)
-        print(f"{title}\n{table(['family', *(f'{points} points' for points in sizes)], rows)}\n")
-    save_figure(figure, options.figure)
-    print(f"Wrote {options.figure}. Classes this small prove nothing about either conjecture.")
+        print(f"{title}\n{table(['family', *(f'{size} points' for size in sizes)], rows)}\n")
+    save_figure(picture, figure)
+    print(f"Wrote {figure}. Classes this small prove nothing about either conjecture.")
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

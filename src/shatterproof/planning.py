@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any, Literal
 
 from shatterproof import bounds
+from shatterproof.bounds.aliases import Supervision
 from shatterproof.bounds.autoregressive import e2e_vc_bounds
 from shatterproof.bounds.checks import MAX_COUNT, check_certificate_delta, check_count, check_epsilon
 from shatterproof.bounds.search import least_count
@@ -16,7 +17,6 @@ from shatterproof.bounds.vc import GHOSTS_PER_EXAMPLE, hypergeometric_meets
 from shatterproof.errors import InputError
 
 type Bound = Callable[..., float]  # of the keywords `errors` and `n`
-type Supervision = Literal["traces", "answers"]
 
 _TEETH_CHECKED = 8  # below the one that bisection finds
 

@@ -7,6 +7,7 @@ import pytest
 
 from examples import (
     addition,
+    conjectures,
     dual_dimension,
     every_bound,
     linear_autoregressor,
@@ -22,6 +23,7 @@ SMALL = {
     dual_dimension: ({"widest": 7, "trials": 1}, "3 7"),
     optimal_learners: ({"largest": 16, "trials": 5}, "on thresholds"),
     every_bound: ({"largest": 100, "trials": 20}, "Campi-Garatti 0.08"),
+    conjectures: ({"points": 2, "examples": 2}, "all subsets 0.096"),
     addition: ({"seeds": 1, "largest": 2}, "2,000 detailed scratchpad"),
 }
 

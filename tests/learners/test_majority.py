@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from joblib import parallel_config
 from scipy.sparse import coo_array
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris
@@ -51,8 +52,6 @@ def test_a_vote_over_erm_is_the_vote_of_the_finite_class(scheme):
 
 
 def test_the_number_of_jobs_changes_nothing():
-    from joblib import parallel_config
-
     def shares(jobs):
         model = MajorityClassifier(ExtraTreeClassifier(), n_jobs=jobs, random_state=3)
         return model.fit(X[::4], Y[::4]).predict_proba(X)

@@ -16,7 +16,7 @@ from shatterproof.classes.constructions import (
 from shatterproof.classes.functions import generator_class
 from shatterproof.classes.generators import trace
 from shatterproof.classes.named import CLASS_NAMES, named_class, named_generators
-from shatterproof.classes.rates import check_rate, diagonal_rate, rate_class, rate_to_set, set_to_rate
+from shatterproof.classes.rates import check_rate, diagonal_rate, rate_class, rate_to_set
 from shatterproof.dimensions.autoregressive import atdim, e2e_vc, is_leveled_subtree, leveled_subtrees
 from shatterproof.dimensions.littlestone import littlestone_dimension
 from shatterproof.dimensions.natarajan import natarajan_dimension
@@ -122,7 +122,8 @@ def test_exactly_the_valid_rates_come_back_from_their_sets():
     for rises in product((0, 1), repeat=9):
         values = list(accumulate((1, *rises)))
         rising = [t for t, rise in enumerate((1, *rises), start=1) if rise]
-        if set_to_rate(rising, 10) == values:
+        densest = [max(sum(n <= m < n + t for m in rising) for n in rising) for t in range(1, 11)]
+        if densest == values:
             valid += 1
             assert rate_to_set(values) == rising
         else:

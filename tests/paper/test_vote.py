@@ -11,7 +11,8 @@ from shatterproof.classes.constructions import linear_generators
 from shatterproof.classes.functions import generator_class
 from shatterproof.classes.generators import trace
 from shatterproof.compression.halfspaces import LinearProgram
-from shatterproof.compression.vote import Vote, decode_blocks, encode_blocks
+from shatterproof.compression.side_information import decode_blocks, encode_blocks
+from shatterproof.compression.vote import Vote
 from shatterproof.errors import InputError
 from shatterproof.learners.token_vote import MajorityVoteLearner
 from shatterproof.traces import Texts

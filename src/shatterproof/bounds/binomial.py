@@ -9,12 +9,10 @@ from collections.abc import Callable
 from math import exp, expm1, lgamma, log, log1p, pi, sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
+from shatterproof.bounds.aliases import Floats
 from shatterproof.bounds.checks import check_count, check_delta, rounded_up
 from shatterproof.bounds.search import decreasing_root
-
-type Floats = NDArray[np.float64]
 
 _NEGLIGIBLE = 1e-20  # of the sum so far; the terms after such a one do not change a float
 _LONGEST_BLOCK = 8000  # terms; a block stays in the processor's cache

@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from shatterproof.errors import InputError
 
 MAX_COUNT = 10**12
+MAX_WINDOW = 1024
 MIN_DELTA = 1e-100
 MARGIN = 1e-9  # relative; the tests hold every bound to a 50-digit value
 
@@ -45,6 +46,11 @@ def check_count(name: str, value: int, *, least: int = 0, most: int | None = MAX
         end = "up" if most is None else f"to {most:,}"
         raise InputError(f"{name}={value!r} must be a whole number from {least:,} {end}.")
     return int(value)
+
+
+def check_window(window: int, name: str = "window") -> int:
+    """Return how many earlier tokens a learner reads, refusing a number that is not from 1 to the limit."""
+    return check_count(name, window, least=1, most=MAX_WINDOW)
 
 
 def rounded_up(bound: float) -> float:

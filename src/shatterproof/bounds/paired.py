@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 lazy from scipy.special import betainccinv, betaincinv
 
-from shatterproof.bounds.binomial import Floats
+from shatterproof.bounds.aliases import Floats
 from shatterproof.bounds.checks import MARGIN, check_delta
 from shatterproof.errors import InputError
 

@@ -65,13 +65,6 @@ def rate_to_set(values: Iterable[int]) -> list[int]:
     return [int(t) + 1 for t in np.flatnonzero(np.diff(values, prepend=0))]
 
 
-def set_to_rate(numbers: Iterable[int], steps: int) -> list[int]:
-    """Return, for T from 1 to `steps`, the most of `numbers` that lie among T consecutive integers."""
-    points = np.unique([check_count("a member of N", n, least=1) for n in numbers])
-    places = np.arange(len(points))
-    return rate_values(lambda t: int((np.searchsorted(points, points + t) - places).max(initial=0)), steps)
-
-
 def rate_class(values: Iterable[int]) -> AutomatonClass:
     """Return a class whose D(T) follows a rate for as many steps as it has values (Theorem 6.1).
 

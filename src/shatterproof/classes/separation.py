@@ -3,17 +3,15 @@
 from bisect import bisect_left
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shatterproof.bounds.checks import check_count
+from shatterproof.bounds.aliases import SUPERVISIONS, Supervision
+from shatterproof.bounds.checks import check_count, check_epsilon
 from shatterproof.classes.automata import code_word
 from shatterproof.classes.rates import rate_to_set, rate_values
 from shatterproof.errors import InputError, unknown_name
-
-type Supervision = Literal["traces", "answers"]
 
 
 class Separation:
@@ -65,13 +63,12 @@ class Separation:
 
     def examples_needed(self, epsilon: float, supervision: Supervision) -> int:
         """Return the fewest examples at which the expected error is at most `epsilon`."""
-        if not 0 < epsilon < 1:
-            raise InputError(f"epsilon={epsilon!r} must be above 0 and below 1.")
+        epsilon = check_epsilon(epsilon)
         counts = range(750 * self.dimension)  # by then the error is below the least float
         return bisect_left(counts, True, key=lambda m: self.expected_error(m, supervision) <= epsilon)
 
     def _revealing(self, supervision: Supervision) -> range:
         """For a bit drawn uniformly, the equally likely numbers of prompts that reveal it."""
-        if supervision not in ("traces", "answers"):
-            raise unknown_name("supervision", str(supervision), ("traces", "answers"))
+        if supervision not in SUPERVISIONS:
+            raise unknown_name("supervision", str(supervision), SUPERVISIONS)
         return range(1, 2 if supervision == "answers" else len(self.numbers) + 1)

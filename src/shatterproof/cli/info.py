@@ -2,19 +2,18 @@
 
 import re
 from dataclasses import replace
+from fractions import Fraction
 from typing import Annotated, Literal
-lazy from fractions import Fraction
 
 from cyclopts import Parameter
 
-from shatterproof.classes.named import CLASS_HELP
+from shatterproof.classes.named import CLASS_HELP, named_class
 from shatterproof.cli.common import AsJson, Encoding, File, print_json, print_text
 from shatterproof.cli.dims import Header
 from shatterproof.cli.table_options import Sheet
 from shatterproof.errors import InputError
 lazy from shatterproof import information
 lazy from shatterproof.bounds.checks import check_count, check_delta
-lazy from shatterproof.classes.named import named_class
 lazy from shatterproof.information.measures import MAX_EXAMPLES
 lazy from shatterproof.io.matrices import read_matrix
 lazy from shatterproof.report import information_plots, plots

@@ -10,15 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 lazy from scipy.optimize import LinearConstraint, milp
 
-from shatterproof.bounds.checks import check_count
+from shatterproof.bounds.checks import check_window
 from shatterproof.classes.generators import BITS
 from shatterproof.compression.lifting import BaseScheme
 from shatterproof.compression.pairs import Pair
 from shatterproof.errors import InputError, ShatterproofError
 from shatterproof.traces import Texts
 lazy from shatterproof.compression.margin import Optimum, Undecided, minimum_norm
-
-MAX_WINDOW = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +57,7 @@ class MaximumMarginScheme(BaseScheme):
     window: int
 
     def __init__(self, window: int) -> None:
-        self.window = check_count("window", window, least=1, most=MAX_WINDOW)
+        self.window = check_window(window)
 
     @property
     def size(self) -> int:
@@ -95,7 +93,7 @@ class LinearProgram:
     """An ERM for linear autoregressors that returns whichever separator a linear program finds first."""
 
     def __init__(self, window: int) -> None:
-        self.window = check_count("window", window, least=1, most=MAX_WINDOW)
+        self.window = check_window(window)
 
     def __call__(self, pairs: Sequence[Pair]) -> Halfspace | None:
         rows = _signed_rows(pairs, self.window)

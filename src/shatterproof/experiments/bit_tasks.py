@@ -3,11 +3,13 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shatterproof.bounds.checks import check_count
+from shatterproof.bounds.aliases import Floats
+from shatterproof.bounds.checks import check_count, check_window
 from shatterproof.classes.separation import Separation
 from shatterproof.classes.tasks import MAX_TOKENS, TASKS
 from shatterproof.errors import InputError, unknown_name
@@ -27,7 +29,7 @@ def task_source(task: str) -> Source:
     if name == "threshold":
         if not argument.isdecimal():
             raise InputError(f"the task {task!r} must be threshold:WINDOW, as in threshold:16.")
-        return ThresholdSource(check_count("the task's window", int(argument), least=1, most=1024))
+        return ThresholdSource(check_window(int(argument), "the task's window"))
     if name not in TASKS:
         raise unknown_name("task", name, [*TASKS, "separation", "threshold"])
     return TaskSource(task)
@@ -86,22 +88,28 @@ def _every_trace(rate: str, steps: int, seed: int) -> Traces:
     return Traces.of(task.prompts, task.chains(bits))
 
 
+def long_orbit_weights(drawn: NDArray[Any], noise: NDArray[Any]) -> Floats:
+    """Turn two draws for each bit but the oldest into weights under which chains are slow to cycle.
+
+    The weights are whole, oldest bit first. The newer bits' are nearly odd about their middle, and the oldest
+    bit weighs nearly as much as all of them. Few windows then share a successor.
+    """
+    newer = np.round(drawn - drawn[::-1] + noise)
+    return np.append(np.round(0.85 * np.linalg.norm(newer)), newer)
+
+
 @dataclass(frozen=True)
 class ThresholdSource(_BitSource):
     """Uniform prompts of `window` bits, continued by a random linear autoregressor on that many."""
 
     window: int
 
-    def weights(self, seed: int) -> NDArray[np.float64]:
-        """Return whole weights, oldest bit first, under which chains are slow to fall into a cycle.
-
-        The newer bits' weights are nearly odd about their middle, and the oldest bit weighs nearly as much
-        as all of them. Few windows then share a successor.
-        """
-        random = np.random.default_rng([seed, _TARGET])
-        half, noise = random.normal(size=(2, self.window - 1))
-        newer = np.round(300 * (half - half[::-1]) + 6 * noise)
-        return np.append(np.round(0.85 * np.linalg.norm(newer)) + 1, newer)
+    def weights(self, seed: int) -> Floats:
+        """Return the seed's whole weights, oldest bit first."""
+        drawn, noise = np.random.default_rng([seed, _TARGET]).normal(size=(2, self.window - 1))
+        weights = long_orbit_weights(300 * drawn, 6 * noise)
+        weights[0] += 1  # or a window of one would have no weight
+        return weights
 
     def draw(self, count: int, steps: int, seed: int, stream: int) -> Traces:
         weights, window = self.weights(seed), self.window

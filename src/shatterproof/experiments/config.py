@@ -10,14 +10,14 @@ from typing import Any
 
 import msgspec
 
+from shatterproof.bounds.aliases import SUPERVISIONS
 from shatterproof.bounds.checks import check_count
-from shatterproof.errors import InputError, unknown_name
+from shatterproof.errors import InputError, about_file, unknown_name
 from shatterproof.experiments.learners import learners_by_label
 from shatterproof.io.files import PathLike, display_name, read_text
 from shatterproof.io.traces import Reading
 
 MAX_CELLS = 10**7
-SUPERVISIONS = ("traces", "answers")
 SCORES = ("trace", "answer")
 _LISTS = ("learners", "examples", "seeds", "steps", "supervision")
 
@@ -62,12 +62,11 @@ KEYS = [key.name for key in fields(Config) if key.name != "reading"] + _READING_
 def read_config(path: PathLike) -> Config:
     """Read and check a TOML file. A relative path in it starts from the file's own folder."""
     text = read_text(path)
-    try:
-        config = config_from(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"this is not valid TOML: {error}.", file=display_name(path)) from None
-    except InputError as error:
-        raise InputError(str(error), file=display_name(path)) from None
+    with about_file(display_name(path)):
+        try:
+            config = config_from(tomllib.loads(text))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"this is not valid TOML: {error}.") from None
     if config.traces in (None, "-"):
         return config
     return replace(config, traces=str(Path(path).parent / Path(str(config.traces)).expanduser()))

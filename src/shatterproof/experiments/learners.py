@@ -8,7 +8,7 @@ from typing import Any
 
 import joblib
 
-from shatterproof.bounds.checks import check_count
+from shatterproof.bounds.checks import check_window
 from shatterproof.errors import InputError, unknown_name
 from shatterproof.experiments.bit_tasks import COPIES
 from shatterproof.learners.choices import LEARNERS, named_learner
@@ -91,7 +91,7 @@ def _named(name: str, window: int | None, tokens: str) -> list[Any]:
         return _best_for_separation()
     if window is None:
         raise InputError(f'the {name} learner needs the number of tokens that it reads, as in "{name}:16".')
-    window = check_count("window", window, least=1, most=1024)
+    window = check_window(window)
     return [
         named_learner(name, window=window) if name in LEARNERS else _around_a_linear_program(name, window)
     ]

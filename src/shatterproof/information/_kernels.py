@@ -8,19 +8,18 @@ stops after `budget` paths, and the next call resumes from `path`.
 
 from functools import partial
 from math import log
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from shatterproof.bounds.aliases import Floats
 from shatterproof.compiling import kernel
+from shatterproof.information.distribution import Integers
 
-Array = NDArray[Any]
 inlined = partial(kernel, inline="always")
 
 
 @inlined
-def _advance(path: Array, kinds: int, ordered: bool) -> int:
+def _advance(path: Integers, kinds: int, ordered: bool) -> int:
     """Move to the next path. Return the first place changed, or -1 after the last path."""
     place = len(path) - 1
     while place >= 0 and path[place] == kinds - 1:
@@ -33,7 +32,9 @@ def _advance(path: Array, kinds: int, ordered: bool) -> int:
 
 
 @inlined
-def _split(live: Array, groups: Array, codes: Array, levels: int, into: Array, numbers: Array) -> int:
+def _split(
+    live: Integers, groups: Integers, codes: Integers, levels: int, into: Integers, numbers: Integers
+) -> int:
     """Split the groups of the `live` outputs by their loss on one more example, and count the new groups."""
     for output in live:
         numbers[groups[output] * levels + codes[output]] = -1
@@ -48,7 +49,7 @@ def _split(live: Array, groups: Array, codes: Array, levels: int, into: Array, n
 
 
 @inlined
-def _entropy(live: Array, law: Array, groups: Array, count: int, masses: Array) -> float:
+def _entropy(live: Integers, law: Floats, groups: Integers, count: int, masses: Floats) -> float:
     """Return the entropy of the group that an output drawn from `law` falls in."""
     for group in range(count):
         masses[group] = 0.0
@@ -63,17 +64,17 @@ def _entropy(live: Array, law: Array, groups: Array, count: int, masses: Array) 
 
 @kernel
 def walk(
-    path: Array,
+    path: Integers,
     budget: int,
-    pairs: Array,
-    pair_chances: Array,
+    pairs: Integers,
+    pair_chances: Floats,
     ordered: bool,
-    grow: Array,
-    starts: Array,
-    stops: Array,
-    offsets: Array,
-    values: Array,
-    codes: Array,
+    grow: Integers,
+    starts: Integers,
+    stops: Integers,
+    offsets: Integers,
+    values: Floats,
+    codes: Integers,
     levels: int,
 ) -> tuple[float, float, float, bool]:
     """Sum I(W; U | Z = z) and the entropy of W's losses on z over supersamples, weighted by their chances.
@@ -124,7 +125,7 @@ def walk(
 
 @kernel
 def loss_entropy_given_sample(
-    ghost: Array, samples: Array, chances: Array, laws: Array, codes: Array, levels: int
+    ghost: Integers, samples: Integers, chances: Floats, laws: Floats, codes: Integers, levels: int
 ) -> float:
     """Return the mean entropy, given the sample, of W's losses on the sample and the examples in `ghost`."""
     outputs = codes.shape[1]

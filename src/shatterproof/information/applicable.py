@@ -9,9 +9,10 @@ from typing import Literal
 import numpy as np
 
 from shatterproof.bounds import chaining, information
+from shatterproof.bounds.aliases import Floats
 from shatterproof.bounds.checks import check_delta
 from shatterproof.errors import InputError, unknown_name
-from shatterproof.information.distribution import Floats, Integers
+from shatterproof.information.distribution import Integers
 from shatterproof.information.learners import ERM
 from shatterproof.information.levels import Levels, levels_of
 from shatterproof.information.measures import Measures, Quantity, value_of

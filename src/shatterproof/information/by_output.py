@@ -21,7 +21,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shatterproof.information.distribution import Floats, Integers
+from shatterproof.bounds.aliases import Floats
+from shatterproof.information.distribution import Integers
 from shatterproof.information.laws import entropy, number_rows
 from shatterproof.information.samples import SampleSpace, Symmetry
 from shatterproof.information.supersamples import Conditional, count_walk

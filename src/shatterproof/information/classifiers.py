@@ -5,11 +5,11 @@ from math import log
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
-lazy from joblib import Parallel, delayed
-lazy from sklearn.utils import _safe_indexing, indexable
-lazy from sklearn.utils.multiclass import check_classification_targets
-lazy from sklearn.utils.validation import column_or_1d
+from sklearn.utils import _safe_indexing, indexable
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
 
 from shatterproof.bounds.checks import check_count
 from shatterproof.bounds.information import cmi_gap

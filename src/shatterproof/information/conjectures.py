@@ -15,10 +15,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 lazy from scipy.sparse import coo_array
 
+from shatterproof.bounds.aliases import Floats
 from shatterproof.bounds.checks import check_count
 from shatterproof.classes.finite import FiniteClass
 from shatterproof.errors import InputError
-from shatterproof.information.distribution import Distribution, Floats, Integers
+from shatterproof.information.distribution import Distribution, Integers
 from shatterproof.information.estimates import all_selectors
 from shatterproof.information.learners import as_class, distinct_rows
 from shatterproof.information.samples import SampleSpace, count_samples, count_states

@@ -5,10 +5,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from shatterproof.bounds.aliases import Floats
 from shatterproof.bounds.checks import check_count
 from shatterproof.errors import InputError
 
-type Floats = NDArray[np.float64]
 type Integers = NDArray[np.integer[Any]]
 
 MAX_LABELS = 256  # a labelling is one byte a point

@@ -8,10 +8,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shatterproof.bounds.aliases import Floats
 from shatterproof.bounds.checks import check_count
 from shatterproof.information.distribution import (
     Distribution,
-    Floats,
     Integers,
     Loss,
 )

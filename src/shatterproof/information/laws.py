@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shatterproof.information.distribution import Floats, Integers
+from shatterproof.bounds.aliases import Floats
+from shatterproof.information.distribution import Integers
 
 
 def entropy(chances: NDArray[Any]) -> Any:

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shatterproof.bounds.aliases import Floats
 from shatterproof.bounds.checks import check_count
 from shatterproof.classes.finite import FiniteClass, first_of_each_row
 from shatterproof.classes.standard import thresholds
 from shatterproof.dimensions.result import Dimension
 from shatterproof.errors import InputError
-from shatterproof.information.distribution import MAX_LABELS, Distribution, Floats, Integers
+from shatterproof.information.distribution import MAX_LABELS, Distribution, Integers
 from shatterproof.information.laws import Laws
 from shatterproof.information.samples import Symmetry
 from shatterproof.learners.finite import Counts, count_errors

@@ -6,8 +6,9 @@ from math import frexp
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shatterproof.bounds.aliases import Floats
 from shatterproof.errors import InputError
-from shatterproof.information.distribution import Floats, Integers, checked_numbers
+from shatterproof.information.distribution import Integers, checked_numbers
 
 
 @dataclass(frozen=True, slots=True)

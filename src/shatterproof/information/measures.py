@@ -7,10 +7,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shatterproof.bounds.aliases import Floats
 from shatterproof.bounds.checks import check_count, check_delta
 from shatterproof.errors import InputError, unknown_name
 from shatterproof.information import by_output
-from shatterproof.information.distribution import Distribution, Floats, Loss, checked_labels, checked_numbers
+from shatterproof.information.distribution import Distribution, Loss, checked_labels, checked_numbers
 from shatterproof.information.estimates import (
     Plugin,
     all_selectors,

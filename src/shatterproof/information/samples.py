@@ -11,7 +11,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from shatterproof.information.distribution import Floats, Integers
+from shatterproof.bounds.aliases import Floats
+from shatterproof.information.distribution import Integers
 
 type Symmetry = Literal["sequence", "multiset", "subset"]
 SYMMETRIES: tuple[Symmetry, ...] = ("sequence", "multiset", "subset")  # each coarser than the one before

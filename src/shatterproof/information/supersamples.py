@@ -5,7 +5,8 @@ from math import log
 
 import numpy as np
 
-from shatterproof.information.distribution import Floats, Integers
+from shatterproof.bounds.aliases import Floats
+from shatterproof.information.distribution import Integers
 from shatterproof.information.laws import entropy
 from shatterproof.information.samples import ENORMOUS, SampleSpace, Symmetry, count_samples
 from shatterproof.information.table import MAX_CELLS, Table

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from shatterproof.information.distribution import Distribution, Floats, Integers, Loss
+from shatterproof.bounds.aliases import Floats
+from shatterproof.information.distribution import Distribution, Integers, Loss
 from shatterproof.information.laws import Laws, entropy
 from shatterproof.information.learners import Learner
 from shatterproof.information.samples import (

@@ -12,8 +12,8 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from shatterproof.bounds.aliases import Floats
 from shatterproof.compression.margin import MAX_COLUMNS, Optimum, Refutation, minimum_norm
-from shatterproof.compression.margin.outcomes import Floats
 from shatterproof.errors import InputError
 from shatterproof.traces import Indices, Mask
 

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 lazy from sklearn.ensemble import ExtraTreesClassifier
 
-from shatterproof.bounds.checks import check_count
+from shatterproof.bounds.checks import check_count, check_window
 from shatterproof.errors import InputError
 from shatterproof.learners.base import State, TraceLearner, clone
 from shatterproof.learners.estimator_state import dump_estimator, load_estimator
@@ -25,7 +25,6 @@ from shatterproof.learners.window_rows import (
 from shatterproof.progress import progress_bar
 from shatterproof.traces import Indices, Texts, TextsLike, Traces
 
-MAX_WINDOW = 1024
 MAX_CELLS = 5 * 10**8  # in the training matrix, which takes four bytes for each
 _HEADROOM = 4  # generation is cut off at this many times the longest training chain
 
@@ -120,7 +119,7 @@ class WindowLearner(TraceLearner):
         return self
 
     def _check_settings(self) -> None:
-        check_count("window", self.window, least=1, most=MAX_WINDOW)
+        check_window(self.window)
         if isinstance(self.estimator, type) or not all(
             hasattr(self.estimator, m) for m in ("fit", "predict")
         ):

@@ -12,7 +12,7 @@ from shatterproof.traces import Indices, Texts, Traces, blocks
 CELLS_AT_ONCE = 1 << 23
 NOTHING = 0  # the code of an unseen character, of the places before a prompt, and as a label of the end
 
-Codes = NDArray[np.unsignedinteger[Any]]  # positions in the alphabet, counted from 1
+type Codes = NDArray[np.unsignedinteger[Any]]  # positions in the alphabet, counted from 1
 
 
 def symbols_of(texts: Texts) -> Indices:

@@ -14,7 +14,8 @@ from shatterproof.results import Estimate
 
 _MEASURES = {"mutual_information": "I(S; W)", "cmi": "CMI", "evaluated_cmi": "evaluated CMI"}
 _MOST_LINES = 6  # in a panel; more would hide each other
-_Point = tuple[int, float, bool]  # examples, value, and whether it is an estimate
+
+type _Point = tuple[int, float, bool]  # examples, value, and whether it is an estimate
 
 
 def curve_figure(curve: Sequence[tuple[Measures, Sequence[GapBound]]], title: str) -> Figure:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from shatterproof.bounds.aliases import SUPERVISIONS
 from shatterproof.planning import Need, Plan
 from shatterproof.report.terminal import paragraph, table
 
@@ -21,7 +22,7 @@ def plan_text(plan: Plan) -> str:
 
 
 def _needs_table(needs: Sequence[Need]) -> str:
-    needs = sorted(needs, key=lambda need: [None, "traces", "answers"].index(need.supervision))
+    needs = sorted(needs, key=lambda need: [None, *SUPERVISIONS].index(need.supervision))
     columns: dict[str, list[str]] = {
         "learning from": [need.supervision or "" for need in needs],
         "method": [need.method for need in needs],

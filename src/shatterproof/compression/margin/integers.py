@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from shatterproof.bounds.aliases import Floats
 from shatterproof.compression.margin import _kernels
-from shatterproof.compression.margin.outcomes import Floats, Rows
+from shatterproof.compression.margin.outcomes import Rows
 
 type Integers = NDArray[Any]  # Python integers as objects, or a NumPy type if all are below 2^21
 

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from shatterproof.bounds.aliases import Floats
 from shatterproof.traces import Indices
 
-type Floats = NDArray[np.float64]
 type Rows = NDArray[Any]  # int8 or float64, one constraint a row
 
 

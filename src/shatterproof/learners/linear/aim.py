@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shatterproof.bounds.aliases import Floats
 from shatterproof.compression.margin import Outcome, Separator, solve
 from shatterproof.compression.margin._kernels import multiply, padded
-from shatterproof.compression.margin.outcomes import Floats, Rows
+from shatterproof.compression.margin.outcomes import Rows
 from shatterproof.learners.linear import _descent
 from shatterproof.learners.linear.windows import Windows
 from shatterproof.progress import progress_bar

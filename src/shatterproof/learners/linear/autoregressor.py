@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from shatterproof.bounds.checks import check_count
+from shatterproof.bounds.checks import MAX_WINDOW, check_count, check_window
 from shatterproof.compression.margin import Optimum, Refutation, Separator
 from shatterproof.errors import InputError
 from shatterproof.learners.base import State, TraceLearner
@@ -18,7 +18,6 @@ from shatterproof.learners.linear.rule import Rule
 from shatterproof.learners.linear.windows import Windows
 from shatterproof.traces import Indices, Texts, TextsLike, Traces
 
-MAX_WINDOW = 1024
 MAX_GENERATED = 4 * 10**9  # tokens in one call of `predict`
 _MAX_DIGITS = 8 * MAX_WINDOW  # hexadecimal; Hadamard's bound keeps every exact weight shorter
 _TERMS_SHOWN = 16
@@ -75,7 +74,7 @@ class LinearAutoregressor(TraceLearner):
     @property
     def stable_size(self) -> int:
         """The most traces that a kernel can have."""
-        return _checked(self.window) + 1
+        return check_window(self.window) + 1
 
     @property
     def told_length(self) -> bool:
@@ -96,7 +95,7 @@ class LinearAutoregressor(TraceLearner):
 
     def fit(self, prompts: TextsLike, chains: TextsLike) -> Self:
         """Find the rule. If none fits, find one for the traces that are left once suspects are set aside."""
-        traces = PackedTraces.of(prompts, chains, _checked(self.window))
+        traces = PackedTraces.of(prompts, chains, check_window(self.window))
         traces.require_bits()
         windows = Windows(traces)
         outcome = separate(windows)
@@ -214,14 +213,10 @@ def diagnose(traces: Traces, window: int) -> Diagnosis | None:
     >>> diagnose(Traces.of(["0", "1", "0", "0"], ["0", "1", "0", "1"]), window=1).refutation
     [(0, 0), (3, 0)]
     """
-    packed = PackedTraces.of(traces.prompts, traces.chains, _checked(window))
+    packed = PackedTraces.of(traces.prompts, traces.chains, check_window(window))
     packed.require_bits(traces.lines)
     outcome = separate(Windows(packed))
     return investigate(packed, outcome)[0] if isinstance(outcome, Refutation) else None
-
-
-def _checked(window: int) -> int:
-    return check_count("window", window, least=1, most=MAX_WINDOW)
 
 
 def _explain(diagnosis: Diagnosis, window: int) -> str:

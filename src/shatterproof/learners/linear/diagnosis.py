@@ -11,7 +11,7 @@ from shatterproof.learners.linear.rule import Rule
 from shatterproof.learners.linear.windows import Windows
 from shatterproof.traces import Indices, Mask
 
-Place = tuple[int, int]  # a trace and a position in its chain, both counted from 0
+type Place = tuple[int, int]  # a trace and a position in its chain, both counted from 0
 
 _SUSPECTS = 3  # traces that are each left out in turn
 _ATTEMPTS, _GOOD_ENOUGH = 4, 0.02  # robust estimates, and a share of wrong traces that needs no more
