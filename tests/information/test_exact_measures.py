@@ -154,7 +154,7 @@ def test_one_output_at_a_time_equals_the_whole_walk(seed):
 def test_a_walk_that_is_resumed_many_times_gives_the_same(monkeypatch):
     table = tabulate(Gibbs(intervals(3)), Loss(None, Distribution.labelled_by([0, 1, 1])), 4)
     whole = walk(table)
-    monkeypatch.setattr("shatterproof.information.supersamples._STEPS_PER_CALL", 1000)
+    monkeypatch.setattr("shatterproof.information.supersamples._WORK_PER_CALL", 1000)
     resumed = walk(table)
     assert (resumed.cmi, resumed.evaluated, resumed.worst) == pytest.approx(
         (whole.cmi, whole.evaluated, whole.worst)
