@@ -94,6 +94,14 @@ def test_an_item_that_always_kills_its_worker_fails_alone(where):
     assert outcomes == {n: n * n for n in range(20)}
 
 
+def test_work_from_a_script_may_read_lazy_imports(where):
+    script = {"__name__": "__main__"}
+    source = "lazy import json\nlazy from math import isqrt\ndef work(n): return json.dumps(isqrt(n))"
+    exec(source, script)
+    with closing(open_engine(script["work"], **where)) as engine:
+        assert dict(engine.run([9])) == {9: "3"}
+
+
 def test_items_are_read_only_as_needed():
     endless = count()
     with closing(open_engine(obey, jobs=1)) as engine:
@@ -117,3 +125,14 @@ def test_an_address_that_is_not_one_is_refused(address):
     pytest.importorskip("distributed")
     with pytest.raises(InputError, match="must be HOST:PORT"):
         open_engine(obey, scheduler=address)
+
+
+def test_without_dask_a_scheduler_is_refused_in_one_line(tmp_path):
+    (tmp_path / "sweep.toml").write_text('task = "copy"\nlearners = "rules"\nexamples = 3\nseeds = 1\n')
+    script = (
+        "import sys; sys.modules['distributed'] = None; from shatterproof.cli.app import main; "
+        "sys.exit(main(['sweep', 'sweep.toml', '--out', 'out', '--scheduler', 'unused']))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert done.stderr == "shatterproof: a scheduler needs Dask: pip install 'shatterproof[dask]'.\n"

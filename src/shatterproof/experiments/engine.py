@@ -4,6 +4,7 @@ Items go out in batches, so that tiny ones cost little. A worker hands its batch
 done or not, so that finished work never waits behind much else.
 """
 
+import copyreg
 import time
 from abc import ABC, abstractmethod
 from collections import deque
@@ -12,6 +13,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from itertools import islice
 from math import ceil
+from types import LazyImportType
 from typing import Any
 
 from shatterproof.errors import ShatterproofError
@@ -22,6 +24,15 @@ _MAX_BATCH = 512
 type Work = Callable[[Any], Any]  # it holds the data that all items share, and is sent out once
 type Done = tuple[list[Any], float]
 type Batch = Future[Done]
+
+
+def _imported(value: Any) -> Any:
+    return value
+
+
+# A learner defined in a script travels with the globals that it reads, and cloudpickle cannot write those
+# that are still lazy imports.
+copyreg.pickle(LazyImportType, lambda name: (_imported, (name.resolve(),)))
 
 
 @dataclass(frozen=True, slots=True)
