@@ -15,6 +15,7 @@ from shatterproof.experiments.curves import CONFIDENCE
 from shatterproof.experiments.figure import BAND
 from shatterproof.experiments.result import Row, Sweep
 from shatterproof.io.files import atomic_write
+from shatterproof.io.spreadsheets import not_a_formula
 from shatterproof.notebook import notebook_html
 from shatterproof.report.html import write_page
 from shatterproof.report.plots import figure_bytes
@@ -22,7 +23,6 @@ from shatterproof.report.terminal import harmless, paragraph, table
 
 _MOST_SIZES = 8  # columns in the table of means
 _MOST_CAUSES = 10
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class _Summary(NamedTuple):
@@ -117,12 +117,9 @@ def _write_csv(path: Path, headers: Sequence[str], rows: Iterable[Sequence[objec
         text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(headers)
-        writer.writerows(map(_not_a_formula, row) for row in rows)
+        writer.writerows(map(_as_text, row) for row in rows)
         text.detach()
 
 
-def _not_a_formula(cell: object) -> object:
-    """Put an apostrophe before text that a spreadsheet would evaluate."""
-    if not isinstance(cell, str):
-        return cell
-    return "'" * cell.lstrip(" ").startswith(_FORMULA_STARTS) + harmless(cell)
+def _as_text(cell: object) -> object:
+    return harmless(not_a_formula(cell)) if isinstance(cell, str) else cell

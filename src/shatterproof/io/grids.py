@@ -13,7 +13,7 @@ from shatterproof.io.tables import PARQUET, WORKBOOKS, Table, read_table
 
 _SPREADSHEET_ERROR = r"#(?:N/A|[A-Z/0]+[!?])"
 _MISSING = re.compile(rf"|\?|na|n/a|nan|[-+]?inf|null|none|{_SPREADSHEET_ERROR}", re.IGNORECASE)
-_COMMENT = re.compile(rf"\n(?:[ \t]*(?!{_SPREADSHEET_ERROR}[\s,;|])[#%](?![,;|]).*|sep=.(?=\n))")
+_COMMENT = re.compile(rf"\n(?:[ \t]*(?!{_SPREADSHEET_ERROR}[\s,;|])[#%](?![,;|]).*|```.*|sep=.(?=\n))")
 _SEPARATOR = re.compile(r"[\t,;|]")
 _PROSE = r'[^\t,;|\n]*[^\W\d][ :][^\t,;|\n]*|"[^"\n]* [^"\n]*"'
 # Lines at the top with one cell of prose, perhaps padded with separators, above a row of several cells.

@@ -2,23 +2,20 @@
 
 import csv
 import io
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from shatterproof.certification.certified import Certified
-from shatterproof.certification.matching import is_number
 from shatterproof.certification.rows import RowExamples
 from shatterproof.errors import InputError
 from shatterproof.io.features import check_cells, read_features
 from shatterproof.io.files import PathLike
+from shatterproof.io.spreadsheets import not_a_formula
 from shatterproof.io.table_source import TableSource
 from shatterproof.io.tables import Table, read_table
 from shatterproof.learners.tables.classifier import TableClassifier
-
-_FORMULA = re.compile(r"[=@\t\r]|[-+].", re.DOTALL)
 
 
 def predict_table(saved: Certified, path: PathLike, **options: Any) -> tuple[Table, list[Any], list[str]]:
@@ -40,10 +37,10 @@ def predict_table(saved: Certified, path: PathLike, **options: Any) -> tuple[Tab
 def as_csv(columns: Mapping[str, Sequence[Any]]) -> tuple[str, bool]:
     """Write columns as CSV, and say whether an apostrophe had to keep some cell from being a formula."""
     risky = {
-        cell: f"'{cell}"
+        cell: escaped
         for cells in [list(columns), *columns.values()]
         for cell in set(cells)
-        if isinstance(cell, str) and _FORMULA.match(cell) and not is_number(cell)
+        if isinstance(cell, str) and (escaped := not_a_formula(cell)) != cell
     }
     page = io.StringIO()
     safe = ([risky.get(cell, cell) for cell in (name, *cells)] for name, cells in columns.items())

@@ -106,19 +106,6 @@ class Savable(Protocol):
 
 
 @runtime_checkable
-class StableScheme(Protocol):
-    """A learner that is a stable compression scheme. `fit` sets ``kernel_``, the indices that it keeps.
-
-    On any sample that it fits, the kernel has at most `stable_size` examples, and dropping any
-    examples outside the kernel leaves the model unchanged.
-    """
-
-    @property
-    def stable_size(self) -> int:
-        """The worst-case size of the kernel, which the settings alone decide."""
-
-
-@runtime_checkable
 class EncodedScheme(Protocol):
     """A compression scheme with side information.
 
