@@ -38,7 +38,8 @@ MEASURES = DIMENSIONS | {
 
 
 def random_class(rows, points, labels=2, seed=0):
-    return np.random.default_rng(seed).integers(0, labels, (rows, points))
+    kind = np.int64 if rows * points < 10**8 else np.uint8
+    return np.random.default_rng(seed).integers(0, labels, (rows, points), kind)
 
 
 def power_law_graph(vertices, edges, seed):
@@ -194,12 +195,12 @@ def compare_plain():
 
 REACH = {
     "linear": [("littlestone", linear, 4), ("vc", linear, 5), ("littlestone", linear, 5)],
-    "vc": [("vc", 2000, 64), ("vc", 2000, 74)],
-    "littlestone": [("littlestone", 1_000_000, 64)],
-    "natarajan": [("natarajan", 2000, 40)],
-    "star": [("star", 200, 50)],
-    "hollow_star": [("hollow_star", 200, 56)],
-    "growth": [("growth", 300, 48)],
+    "vc": [("vc", 2000, 70)],
+    "littlestone": [("littlestone", 10_000_000, 64)],
+    "natarajan": [("natarajan", 2000, 48)],
+    "star": [("star", 200, 60)],
+    "hollow_star": [("hollow_star", 200, 68)],
+    "growth": [("growth", 300, 54)],
 }
 
 
@@ -231,17 +232,20 @@ def command():
         return name, seconds, sum(after[2:4]) - sum(before[2:4]), round(peak)
 
     with tempfile.TemporaryDirectory() as folder:
-        small, hard, edges = (Path(folder) / name for name in ("small.csv", "hard.csv", "edges.txt"))
-        np.savetxt(small, random_class(40, 10), "%d", ",")
+        small, hard = Path(folder) / "small.csv", Path(folder) / "hard.csv"
+        np.savetxt(small, random_class(100, 16), "%d", ",")
         np.savetxt(hard, random_class(2000, 64), "%d", ",")
-        np.savetxt(edges, power_law_graph(200_000, 10**6, seed=0), "%d")
+        graphs = {edges: Path(folder) / f"{edges}.txt" for edges in (1000, 100_000, 1_000_000)}
+        for edges, path in graphs.items():
+            np.savetxt(path, power_law_graph(edges // 5, edges, seed=0), "%d")
+        largest = ("--graph", graphs[1_000_000], "--only", "vc")
         cases = [
-            ("random 40 by 10, first run", small),
-            ("random 40 by 10", small),
+            ("random 100 by 16, first run", small),
+            ("random 100 by 16", small),
             ("random 2000 by 64", hard),
-            ("10^6 edges, `--only vc`, first run", "--graph", edges, "--only", "vc"),
-            ("10^6 edges, `--only vc`", "--graph", edges, "--only", "vc"),
-            ("10^6 edges, `--time-limit 1`", "--graph", edges, "--time-limit", 1),
+            ("1,000,000 edges, `--only vc`, first run on a graph", *largest),
+            ("1,000,000 edges, `--only vc`", *largest),
+            *((f"{edges:,} edges", "--graph", path) for edges, path in graphs.items()),
         ]
         with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
             print_table(["`dims` on", "s", "CPU s", "peak MB"], (row(*case) for case in cases))
