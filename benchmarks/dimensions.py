@@ -198,8 +198,8 @@ REACH = {
     "vc": [("vc", 2000, 70)],
     "littlestone": [("littlestone", 10_000_000, 64)],
     "natarajan": [("natarajan", 2000, 48)],
-    "star": [("star", 200, 60)],
-    "hollow_star": [("hollow_star", 200, 68)],
+    "star": [("star", 200, 67)],
+    "hollow_star": [("hollow_star", 200, 76)],
     "growth": [("growth", 300, 54)],
 }
 
