@@ -7,13 +7,14 @@ from shatterproof.learners.rules.text import UNITS, Lexicon
 
 FRAGMENTS = [
     *"0123719", *"abcAB", *"   ,,\n\n+=-()|;.", "ab", "so", "is", "-5", "-0", "07", "12", "1 0 1", "a1",
-    "é", "λ", "中", "→", "😀", "\0", "\t", "9" * 18, "-" + "4" * 17, "1" * 25,
+    "2*3", "é", "λ", "中", "→", "😀", "\0", "\t", "9" * 18, "-" + "4" * 17, "1" * 25,
 ]  # fmt: skip
 LANDMARKS = [*" ,\n+=-(|;", "so", "is", "ab", "a", "→", "λ"]
 LEXICONS = [
     Lexicon(),
     Lexicon("kinds", ("so", "is", "a"), ("(", ")", "-"), "b7"),
     Lexicon("signs", ("so", "a1")),
+    Lexicon("characters", ("s", "o")),
     Lexicon("spaces", ("so", "is")),
 ]
 

@@ -1,5 +1,6 @@
 """The compiled index and the operations on it, against slow definitions on plain strings."""
 
+import math
 import operator
 import re
 from itertools import product
@@ -22,6 +23,7 @@ LEXEMES = {
     "kinds": rf"(?<![0-9{LETTER})\]])-[0-9]+|[0-9]+|[{LETTER}]+|.",
     "signs": rf"[0-9{LETTER}]+|.",
     "spaces": r"\S+|.",
+    "characters": ".",
 }
 UNIT_PATTERNS = {
     "character": ".",
@@ -164,6 +166,11 @@ ARITHMETIC = {
     "larger": max,
     "smaller": min,
     "distance": lambda a, b: abs(a - b),
+    "common_divisor": math.gcd,
+    "power": lambda a, b: a**b if 0 <= b < 99 or (b > 0 and abs(a) < 2) else None,
+    "bitwise_xor": operator.xor,
+    "bitwise_and": operator.and_,
+    "bitwise_or": operator.or_,
 }
 
 
@@ -197,6 +204,41 @@ def test_long_arithmetic_in_every_style(a, b, base, lowest_first, separator):
     for name, result in (("long_sum", a + b), ("long_product", a * b)):
         leaf = Expr("written", Expr(name, *operands), constant(0), literal=style)
         assert list(leaf.write(rows)) == [spelled(result)]
+
+
+FORMULAS = st.recursive(
+    st.integers(-99, 99).map(str),
+    lambda parts: (
+        st.builds("({})".format, parts)
+        | st.builds("{}{}{}".format, parts, st.sampled_from(["+", " - ", "-", "*", " * "]), parts)
+    ),
+    max_leaves=8,
+)
+
+
+@given(FORMULAS)
+def test_a_written_formula_is_worked_out_as_python_would(formula):
+    rows = at_ends(["7+"], [f"step 12: {formula} = "])
+    assert Expr("worked_out", Expr("here")).evaluate(rows).tolist() == [eval(formula)]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "=", "()", "9" * 19, "9999999999*9999999999", "(" * 40 + "1" + ")" * 40]
+)
+def test_what_is_no_formula_or_too_large_is_blank(text):
+    assert Expr("worked_out", Expr("here")).evaluate(at_ends([text])).tolist() == [BLANK]
+
+
+def test_totals():
+    totals = Expr("total", START, unit("value")).evaluate(at_ends(list(map(spaced, LISTS))))
+    assert totals.tolist() == [sum(numbers) if numbers else BLANK for numbers in LISTS]
+
+
+def test_digits_above_nine():
+    digits = "0123456789abcdefghijklmnopqrstuvwxyz"
+    rows, worth = at_ends([*digits, "+"]), Expr("digit_worth", Expr("character", START))
+    assert worth.evaluate(rows).tolist() == [*range(36), BLANK]
+    assert list(Expr("capital_digit", worth).write(rows)) == [*digits.upper(), ""]
 
 
 def test_a_table_is_blank_for_keys_that_it_lacks():

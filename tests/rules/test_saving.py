@@ -1,16 +1,28 @@
 """Saved rules come back the same, and damaged ones are refused or are harmless."""
 
 import json
+from pathlib import Path
 from random import Random
 
 import pytest
 
 import shatterproof as sp
 from shatterproof.learners.rules.description import describe
+from shatterproof.learners.rules.expressions import OPERATIONS
 from shatterproof.learners.rules.saving import from_facts, to_facts
 from shatterproof.traces import Texts, Traces
 from tests.rules import random_rules
 
+# A rule for each operation, as it was released, with the chains that it wrote. Only ever add lines to it.
+RELEASED = Path(__file__).with_name("released_rules.jsonl")
+RELEASED_PROMPTS = [
+    "12 7 30\n4 1 9 so b",
+    "a,3;b,1\nc,2 is (a)",
+    "2*3+10=16 | ab -5",
+    "1 0 1 1,0\n0 1 A B 07",
+    "λ→b so 2 a 2 1 a 0",
+    "5\n21\n3 8\n2,2 6 c4",
+]
 JUNK = [None, True, -1, 0, 1, 3, 37, 10**6, 10**30, 1.5, "", "here", "unit", "7", "digit", [], [0], [[]], {}]
 
 
@@ -41,6 +53,15 @@ def test_random_rules_survive_json():
         rule = random_rules.program(Random(seed))
         assert from_facts(saved(rule)) == (rule, None)
         assert saved(rule) == to_facts(rule, None)
+
+
+def test_released_rules_still_write_the_same_chains():
+    prompts, covered = Texts.of(RELEASED_PROMPTS), set()
+    for case in map(json.loads, RELEASED.read_text("utf-8").splitlines()):
+        rule, _ = from_facts(case["rule"])
+        assert rule.generate(prompts, rule.caps(prompts)) == case["chains"]
+        covered |= {entry["operation"] for entry in case["rule"]["expressions"]}
+    assert covered == set(OPERATIONS)
 
 
 def test_a_model_file_generates_and_describes_alike(tmp_path):

@@ -26,7 +26,7 @@ MINUS = WORD + (ord("-") << FIRST_SHIFT)
 CHARACTER, DIGIT, LETTER, OTHER, RUN, KEPT = (1 << bit for bit in range(6))
 LEXEME, VISIBLE, FIELD, NUMBER, NAME, ITEM, SKELETON = (1 << bit for bit in range(6, 13))
 _SPACE = 0
-AT_KINDS, AT_SIGNS, AT_SPACES = range(3)  # where lexemes end
+AT_KINDS, AT_SIGNS, AT_SPACES, AT_CHARACTERS = range(4)  # where lexemes end
 
 # The tests of `sift`. Under the last, a number passes as many times as it says.
 UNEQUAL, OVER, UNDER, MULTIPLE, NON_MULTIPLE, NOVEL, REPEATED = range(7)
@@ -41,7 +41,8 @@ def _kind(token: Integer) -> int:
     if token <= 32:
         return _SPACE
     symbol = token < 0xC0 or token == 0xD7 or token == 0xF7 or 0x2000 <= token < 0x3040 or token >= 0x1F000
-    return OTHER if symbol else LETTER
+    full_width = 0xFE00 <= token < 0xFF10 or 0xFF1A <= token <= 0xFF20
+    return OTHER if symbol or full_width else LETTER
 
 
 @kernel
@@ -88,7 +89,8 @@ def append(
     """
     tokens, flags, begin, stop, settled = positions[0], positions[1], positions[2], positions[3], positions[4]
     codes, shapes = values[0], values[1]
-    by_words, wordy = splitting == AT_SPACES, DIGIT | LETTER if splitting == AT_SIGNS else LETTER
+    by_words, singly = splitting == AT_SPACES, splitting == AT_CHARACTERS
+    wordy = DIGIT | LETTER if splitting == AT_SIGNS or singly else LETTER
     for i in range(len(traces)):
         trace = traces[i]
         start, middle, first, room = bounds[0, trace], bounds[1, trace], bounds[2, trace], bounds[3, trace]
@@ -97,8 +99,8 @@ def append(
         for p in range(first, last):
             token = np.int64(pieces[offsets[i] + p - first])
             kind, zone = _kind(token), middle if p >= middle else start
-            before = _kind(np.int64(tokens[p - 1])) if p > zone else _SPACE
-            signed = kind == DIGIT and splitting != AT_SIGNS and p > zone and codes[p - 1] == MINUS
+            before = _kind(np.int64(tokens[p - 1])) if p > zone and not singly else _SPACE
+            signed = kind == DIGIT and wordy == LETTER and p > zone and codes[p - 1] == MINUS
             if signed and p - 1 > zone:  # after an operand, the sign is a subtraction
                 signed = not (flags[p - 2] & (DIGIT | LETTER) or tokens[p - 2] == 41 or tokens[p - 2] == 93)
             if by_words:
@@ -135,7 +137,7 @@ def append(
                 flags[lead] |= ITEM
             shapes[p] = shape
             may_grow = kind != _SPACE if by_words else kind & wordy != 0 or code == MINUS
-            settled[p] = lead if may_grow and p + 1 != middle else p + 1
+            settled[p] = lead if may_grow and not singly and p + 1 != middle else p + 1
 
 
 @kernel
@@ -340,6 +342,25 @@ def sift(
                     found[k, r] = selected[i]
                     break
     return found
+
+
+@kernel
+def totals(
+    select: Array, positions: Array, codes: Array, marks: Array, now: Array, units: Array, firsts: Array,
+    stops: Array,
+) -> Array:  # fmt: skip
+    """Add up those of a range of marks that are numbers."""
+    sums = np.full(firsts.shape, BLANK, np.int64)
+    for k in range(len(firsts)):
+        selected, whole = select[units[k, 0]], marks[units[k, 0], 0] >= LEXEME
+        for r in range(firsts.shape[1]):
+            total = 0
+            for i in range(firsts[k, r], stops[k, r]):
+                value = _value(positions, codes, selected[i], now[r], whole)
+                total += value if max(abs(value), abs(total)) <= LARGEST else 0
+            if firsts[k, r] < stops[k, r] and abs(total) <= LARGEST:
+                sums[k, r] = total
+    return sums
 
 
 @kernel

@@ -21,6 +21,7 @@ def equal(rows: Rows, a: Array, b: Array) -> Array:
     "{0} < {1}|not {0} < {1}",
     Use("tests", "compared compared", 3, 3),
     Use("tests", "compared|terms thresholds", 2, 1),
+    Use("tests", "compared|terms odd_thresholds", 2, 0.5),
 )
 def less(rows: Rows, a: Array, b: Array) -> Array:
     return (a < b) & (a != BLANK)  # type: ignore[no-any-return]

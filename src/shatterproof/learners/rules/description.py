@@ -108,7 +108,10 @@ def _site_lines(path: _Path, rules: Rules, names: _Names) -> Iterator[str]:
 def _at_start(expression: Expr) -> Expr:
     if expression.name == "here":
         return Expr("prompt_end")
-    return Expr(expression.name, *map(_at_start, expression.arguments), literal=expression.literal)
+    arguments = list(map(_at_start, expression.arguments))
+    if expression.name == "count" and arguments[1] == arguments[2] == Expr("prompt_end"):
+        return constant(0)
+    return Expr(expression.name, *arguments, literal=expression.literal)
 
 
 class _Names:

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from shatterproof.learners.rules._kernels import BLANK, FIRST_SHIFT, HASH, LARGEST, WORD, Array
+from shatterproof.learners.rules._kernels import BLANK, LARGEST, Array
 from shatterproof.learners.rules.expressions import Use, operation
 from shatterproof.learners.rules.text import Rows, is_number, value_of, values_of
 from shatterproof.traces import Texts
@@ -51,6 +51,7 @@ def _terms(a: Array, b: Array) -> tuple[Array, Array, Array]:
     Use("steps", "counters|paces offsets", 0),
     Use("steps", "counters counters", 4, 0.02),
     Use("spellings", "spelled offsets", 0),
+    Use("indices", "counters amounts", 0, 0.02),
     Use("terms", "numbers numbers", 2, 1),
     symmetric=True,
 )
@@ -138,6 +139,35 @@ def distance(rows: Rows, a: Array, b: Array) -> Array:
     return _kept(np.abs(a - b), is_number(a) & is_number(b))
 
 
+_RARELY = Use("formulas", "numbers numbers", 6, 0.1)
+
+
+@operation("value value -> value", "gcd({0}, {1})", _RARELY, symmetric=True)
+def common_divisor(rows: Rows, a: Array, b: Array) -> Array:
+    return _kept(np.gcd(a, b), is_number(a) & is_number(b))
+
+
+@operation("value value -> value", "({0} ^ {1})", _RARELY)
+def power(rows: Rows, a: Array, b: Array) -> Array:
+    defined = is_number(a) & is_number(b) & (b >= 0) & (b * np.log2(np.maximum(1, np.abs(a))) < 61)
+    return _kept(a ** (b * defined), defined)
+
+
+@operation("value value -> value", "({0} xor {1})", _RARELY, symmetric=True)
+def bitwise_xor(rows: Rows, a: Array, b: Array) -> Array:
+    return _kept(a ^ b, is_number(a) & is_number(b))
+
+
+@operation("value value -> value", "({0} bitwise-and {1})", _RARELY, symmetric=True)
+def bitwise_and(rows: Rows, a: Array, b: Array) -> Array:
+    return _kept(a & b, is_number(a) & is_number(b))
+
+
+@operation("value value -> value", "({0} bitwise-or {1})", _RARELY, symmetric=True)
+def bitwise_or(rows: Rows, a: Array, b: Array) -> Array:
+    return _kept(a | b, is_number(a) & is_number(b))
+
+
 @operation(
     "value value -> value",
     "digit no. {1} of {0}, lowest first",
@@ -160,23 +190,3 @@ def _write_padded(rows: Rows, number: Array, width: int) -> Texts:
 )
 def padded(rows: Rows, number: Array, width: int) -> Array:
     return np.where(is_number(number), values_of(_write_padded(rows, number, width)), BLANK)
-
-
-@operation("value -> value", "the no. of letter {0}", Use("letter_numbers", "reads", 3))
-def alphabet_place(rows: Rows, letter: Array) -> Array:
-    place = ((letter - WORD) >> FIRST_SHIFT | 32) - ord("a")
-    return _kept(place, (letter >= WORD) & (letter & HASH == 0) & (place >= 0) & (place < 26))
-
-
-def _letter(place: Array, first: str) -> Array:
-    return np.where(is_number(place), WORD + (place % 26 + ord(first) << FIRST_SHIFT), BLANK)
-
-
-@operation("value -> value", "letter no. {0} of a-z, going round")
-def small_letter(rows: Rows, place: Array) -> Array:
-    return _letter(place, "a")
-
-
-@operation("value -> value", "letter no. {0} of A-Z, going round")
-def capital_letter(rows: Rows, place: Array) -> Array:
-    return _letter(place, "A")

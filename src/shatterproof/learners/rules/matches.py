@@ -17,7 +17,7 @@ def _reach(rows: Rows, place: Array, marks: Array) -> tuple[Array, Array]:
     return rank_of(rows, marks, first) * (first >= 0), rank_of(rows, marks, end) * (first >= 0)
 
 
-def _listed(
+def listed(
     rows: Rows, place: Array, marks: Array
 ) -> tuple[Array, Array, Array, Array, Array, Array, Array, Array]:
     """Return what a compiled loop needs to go through the marks from each place on."""
@@ -37,7 +37,7 @@ _SORTS = (
     *_SORTS,
 )
 def smallest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
-    return k.ranked(*_listed(rows, place, marks), skip, 1)
+    return k.ranked(*listed(rows, place, marks), skip, 1)
 
 
 @operation(
@@ -46,7 +46,7 @@ def smallest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
     *_SORTS,
 )
 def largest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
-    return k.ranked(*_listed(rows, place, marks), skip, -1)
+    return k.ranked(*listed(rows, place, marks), skip, -1)
 
 
 @operation(
@@ -57,13 +57,13 @@ def largest(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
 def uncopied(rows: Rows, place: Array, marks: Array, since: Array) -> Array:
     now = rank_of(rows, marks, rows.now[None])
     written = np.where(since >= 0, rank_of(rows, marks, since), now)
-    return k.unmatched(*_listed(rows, place, marks), written, now)
+    return k.unmatched(*listed(rows, place, marks), written, now)
 
 
 def _sift(rows: Rows, place: Array, marks: Array, key: Array, test: int) -> Array:
     """Find the next mark that passes a test, past as many that do as the chain has marks."""
     written = count(rows, marks, rows.middle[None], rows.now[None])
-    return k.sift(*_listed(rows, place, marks), written, key, test)
+    return k.sift(*listed(rows, place, marks), written, key, test)
 
 
 def _sifts(what: str, keys: str, share: float) -> tuple[str, str, Use]:
@@ -102,7 +102,7 @@ def non_multiple(rows: Rows, place: Array, marks: Array, key: Array) -> Array:
     Use("found", "starts items zero|counters", 5, 0.03),
 )
 def novel(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
-    return k.sift(*_listed(rows, place, marks), skip, 0 * skip, k.NOVEL)
+    return k.sift(*listed(rows, place, marks), skip, 0 * skip, k.NOVEL)
 
 
 @operation(
@@ -111,7 +111,7 @@ def novel(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
     Use("found", "starts items counters", 4, 0.03),
 )
 def covering(rows: Rows, place: Array, marks: Array, total: Array) -> Array:
-    return k.sift(*_listed(rows, place, marks), total, 0 * total, k.REPEATED)
+    return k.sift(*listed(rows, place, marks), total, 0 * total, k.REPEATED)
 
 
 def _find(

@@ -9,7 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from shatterproof.learners.rules import _kernels as k
-from shatterproof.learners.rules import conditions, heads, leaves, matches, numerals, reads, tables  # noqa: F401
+from shatterproof.learners.rules import (  # noqa: F401
+    calculator,
+    conditions,
+    heads,
+    leaves,
+    letters,
+    matches,
+    numerals,
+    reads,
+    tables,
+)
 from shatterproof.learners.rules.expressions import Expr
 from shatterproof.learners.rules.text import Lexicon, Mark, Rows, Text, value_of
 from shatterproof.progress import progress_bar

@@ -85,6 +85,7 @@ def length(rows: Rows, place: Array) -> Array:
 _SPELLINGS = (
     Use("beside", "pointers|parallels spellings", 1.5, 0.3),
     Use("beside", "spots counters", 2.25, 0.15),
+    Use("found", "spots indices", 3, 0.2),
 )
 
 

@@ -42,9 +42,10 @@ UNITS = {
 }
 
 
-# Where a lexeme ends: also between a letter and a digit, only at a sign or space, or only at a space.
-type Splitting = Literal["kinds", "signs", "spaces"]
-_SPLITTINGS = {"kinds": k.AT_KINDS, "signs": k.AT_SIGNS, "spaces": k.AT_SPACES}
+# Where a lexeme ends: also between a letter and a digit, only at a sign or space, only at a space, or at
+# once.
+type Splitting = Literal["kinds", "signs", "spaces", "characters"]
+_SPLITTINGS = {"kinds": k.AT_KINDS, "signs": k.AT_SIGNS, "spaces": k.AT_SPACES, "characters": k.AT_CHARACTERS}
 
 
 class Mark(NamedTuple):

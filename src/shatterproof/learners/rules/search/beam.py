@@ -34,6 +34,7 @@ class Effort(NamedTuple):
     content_with: float  # bits of a list that is short enough to need no greater effort
     trust: float  # or the bits per piece of an exact one
     noise: float  # the share of traces that a short list may get wrong and need no greater effort
+    table_rows: int = 0  # on which large tables are tried
 
 
 class Draft(NamedTuple):

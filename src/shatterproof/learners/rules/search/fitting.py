@@ -13,12 +13,12 @@ from shatterproof.learners.rules.search.beam import Effort
 from shatterproof.learners.rules.search.sample import Sample
 from shatterproof.learners.rules.search.sites import Sites, Solution
 from shatterproof.learners.rules.search.vocabulary import Vocabulary
-from shatterproof.learners.rules.text import Lexicon, ranges
+from shatterproof.learners.rules.text import Lexicon, Splitting, ranges
 from shatterproof.traces import Indices, Traces
 
 _EFFORTS = (
     Effort(pool=400, rows=96, rounds=4, beam=2, content_with=42, trust=0, noise=0.04),
-    Effort(pool=1600, rows=128, rounds=4, beam=3, content_with=70, trust=0.25, noise=0.15),
+    Effort(pool=1600, rows=128, rounds=4, beam=3, content_with=70, trust=0.25, noise=0.15, table_rows=640),
     Effort(pool=6000, rows=128, rounds=4, beam=3, content_with=inf, trust=0, noise=0.15),
 )
 _LEAST_TRACES = (8, 30)  # for each greater effort: on fewer, a wider search finds only more coincidences
@@ -26,6 +26,7 @@ _FIRST_WORK, _MOST_WORK = 8e8, 2.5e9  # the second only for traces that are most
 _KERNEL_TRACES, _KERNEL_CHARACTERS = 256, 100_000
 _ROUNDS = 4
 _JOINS = (10, ord(" ")), (10, ord(",")), (36, -1)  # the greatest base, and what is between digits
+_MIXED_SPLITTINGS: tuple[Splitting, ...] = ("signs", "characters")  # for digits and letters side by side
 _LONG_SEARCHES: dict[object, tuple[Lexicon, Node]] = {}
 
 
@@ -105,9 +106,10 @@ def _samples(traces: Traces, by_words: bool) -> Iterator[Sample]:
         lexicon = Lexicon("kinds", keywords, data_signs, dropped)
         yield Sample(traces, lexicon, vocabulary.landmarks(lexicon))
     if vocabulary.mixes_kinds():
-        fields = Vocabulary(traces, "signs")
-        lexicon = Lexicon("signs", fields.keywords(), (), dropped)
-        yield Sample(traces, lexicon, fields.landmarks(lexicon))
+        for splitting in _MIXED_SPLITTINGS:
+            fields = Vocabulary(traces, splitting)
+            lexicon = Lexicon(splitting, fields.keywords(), (), dropped)
+            yield Sample(traces, lexicon, fields.landmarks(lexicon))
     if by_words and set((words := Vocabulary(traces, "spaces")).lexemes) != set(vocabulary.lexemes):
         lexicon = Lexicon("spaces", words.keywords())
         yield Sample(traces, lexicon, words.landmarks(lexicon))

@@ -10,10 +10,11 @@ import numpy as np
 
 from shatterproof.learners.rules._kernels import BLANK, Array
 from shatterproof.learners.rules.expressions import Expr, constant
-from shatterproof.learners.rules.leaves import alphabet_place
+from shatterproof.learners.rules.letters import alphabet_place, digit_worth
 from shatterproof.learners.rules.search import _kernels as k
+from shatterproof.learners.rules.search import coefficients
 from shatterproof.learners.rules.search.bank import Bank
-from shatterproof.learners.rules.search.pools import Pool
+from shatterproof.learners.rules.search.pools import Pool, merged
 from shatterproof.learners.rules.search.proposals import Leaf, copies, digested, highest, surprise
 from shatterproof.learners.rules.text import is_number
 from shatterproof.traces import Indices
@@ -50,12 +51,16 @@ def formulas(bank: Bank, chosen: Indices) -> Iterator[Leaf]:
     places = alphabet_place(bank.rows, pieces.values)
     texts = list(pieces.texts())
     widths = {len(text) for text in texts if len(text) > 1 and text[0] == "0" and text.isdecimal()}
-    if len(widths) == 1 and (width := widths.pop()) <= 18:
+    lettered, worths = places != BLANK, digit_worth(bank.rows, pieces.values)
+    if len(bank["digit_worths"]) and 0.1 < lettered.mean() < 0.9 < (worths != BLANK).mean():
+        name = "small_digit" if texts[np.argmax(lettered)].islower() else "capital_digit"
+        yield from _written_as(name, None, _arithmetic(bank, chosen, worths))
+    elif len(widths) == 1 and (width := widths.pop()) <= 18:
         numbers = np.array([int(text) if text.isdecimal() and len(text) <= 18 else BLANK for text in texts])
         yield from _written_as("padded", width, _arithmetic(bank, chosen, numbers))
     elif np.count_nonzero(is_number(pieces.values[chosen])) > 2:
         yield from _arithmetic(bank, chosen, pieces.values)
-    elif len(letters := chosen[places[chosen] != BLANK][:_PROBES]) > 2:
+    elif len(letters := chosen[lettered[chosen]][:_PROBES]) > 2:
         name = "small_letter" if texts[letters[0]].islower() else "capital_letter"
         yield from _written_as(name, None, _sums(bank, letters, places[letters], [_Finish("modulo", 26)]))
 
@@ -70,7 +75,11 @@ def _arithmetic(bank: Bank, chosen: Indices, numbers: Array) -> Iterator[Leaf]:
         return
     targets, everywhere = numbers[probes], numbers[is_number(numbers)]
     yield from copies(bank, bank["terms|formulas"], probes, targets)
-    yield from _extremes(bank["numbers"], probes, targets)
+    terms = _as_numbers(bank["terms"], probes, 3 * bank.effort)
+    yield from coefficients.lines(terms, targets)
+    yield from coefficients.quotients(terms, targets)
+    for pool in ("numbers", "terms"):
+        yield from _extremes(bank[pool], probes, targets)
     finishes, top = [_Finish()], int(everywhere.max())
     if everywhere.min() >= 0 and 0 < top < 1000:
         moduli = (
@@ -79,13 +88,20 @@ def _arithmetic(bank: Bank, chosen: Indices, numbers: Array) -> Iterator[Leaf]:
             | ({top + 2, top + 3} if top > 20 else set())
         )
         finishes += [_by_constant("modulo", by) for by in sorted(moduli)]
-        finishes += [_by_constant("divide", by) for by in (10, 2) if top < by]
+        finishes += [_by_constant("divide", by) for by in _bases(bank["numbers"]) if top < by]
         finishes += _variable_moduli(bank["numbers"], probes, targets) if top > 2 else []
     yield from _sums(bank, probes, targets, finishes)
 
 
+def _bases(numbers: Pool) -> list[int]:
+    """Return what a carry may be divided by: 10, 2, and the base that the cheapest digits seem to be in."""
+    bases = 1 + numbers.values[:40].max(axis=1)
+    likeliest = highest(np.bincount(bases[(bases > 2) & (bases <= 36)]), 1)
+    return list(dict.fromkeys([10, 2, *likeliest]))
+
+
 def _extremes(pool: Pool, probes: Indices, targets: Array) -> Iterator[Leaf]:
-    """Yield the largest of three or four numbers, none of which exceeds the pieces, or the least."""
+    """Yield the largest of two to four members, none of which exceeds the pieces, or the least."""
     values = pool.values.take(probes, axis=1)
     for name, beyond in (("larger", values > targets), ("smaller", (values < targets) & (values != BLANK))):
         usable = np.flatnonzero(~beyond.any(axis=1))
@@ -95,7 +111,7 @@ def _extremes(pool: Pool, probes: Indices, targets: Array) -> Iterator[Leaf]:
             best = highest(4 * (hits & left).sum(axis=1) - pool.bits[usable], 1)[0]
             members.append(usable[best])
             left &= ~hits[best]
-        if len(members) > 2 and not left.any():
+        if len(members) > 1 and not left.any():
             yield Leaf(
                 reduce(partial(Expr, name), map(pool.expression, members)), (pool.bits[members] + 2).sum()
             )
@@ -125,13 +141,20 @@ def _sums(bank: Bank, chosen: Indices, targets: Array, finishes: list[_Finish]) 
     weights, found = surprise(targets), []
     weights = np.maximum(1, weights * min(1, 190 / weights.sum())).astype(np.uint8)
     for finish in finishes:
-        lefts = numbers if finish.reduction == "divide" else terms
+        lefts, rights = numbers if finish.reduction == "divide" else terms, numbers
+        if finish.reduction == "modulo" and isinstance(finish.by, int) and 10 < finish.by < bank.effort // 6:
+            lefts = merged([terms, coefficients.multiples(numbers, finish.by)])
+            rights = merged([numbers, coefficients.residues(finish.by, len(chosen))])
+        elif finish.reduction is None and bank.effort > 1000:  # as in a * d + b * c
+            rights = merged([numbers, terms.take(np.arange(min(len(terms), 1000)))])
         for _ in range(3):
-            scores, lefts = _extended(bank, lefts, numbers, targets, weights, finish)
+            scores, lefts = _extended(bank, lefts, rights, targets, weights, finish)
             found += [(scores[i], finish, lefts, i) for i in range(min(2, len(lefts)))]
     found.sort(key=lambda entry: -entry[0])
     for _, finish, pool, i in found[:5]:
         yield finish.leaf(pool.expression(i), pool.bits[i])
+        if finish.reduction == "modulo":  # which may only have fitted other rows by chance
+            yield Leaf(pool.expression(i), pool.bits[i])
 
 
 def _correlation(lines: Array, targets: Array) -> Array:

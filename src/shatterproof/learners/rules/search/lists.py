@@ -12,11 +12,14 @@ from math import inf
 
 import numpy as np
 
-from shatterproof.learners.rules._kernels import BLANK, END
+from shatterproof.learners.rules._kernels import BLANK, END, WORD, Array
+from shatterproof.learners.rules.expressions import constant
 from shatterproof.learners.rules.program import Rule, Rules
 from shatterproof.learners.rules.search import proposals
 from shatterproof.learners.rules.search.bank import Bank
 from shatterproof.learners.rules.search.beam import REUSE_BITS, RULE_BITS, Draft, Effort, ListSearch
+from shatterproof.learners.rules.search.keys import tables
+from shatterproof.learners.rules.search.proposals import Leaf
 from shatterproof.learners.rules.search.sample import Pieces, scattered
 from shatterproof.traces import Indices
 
@@ -27,7 +30,8 @@ class Fit:
 
     drafts: tuple[Draft, ...]
     rule_bits: float  # without tables' entries
-    bits: float  # with them, and with the exceptions
+    entry_bits: float
+    bits: float  # of both, and of the exceptions
     wrong: Indices
 
     @property
@@ -47,15 +51,27 @@ def assess(drafts: Iterable[Draft], pieces: Pieces) -> Fit:
         values = leaf.expression.evaluate(pieces.rows)
         if (applies := reached & (values != BLANK)).any():
             outputs[applies], left = values[applies], left & ~applies
-            kept.append(Draft(tests, test_bits, leaf))
+            kept.append(Draft(tests, test_bits, _plainly(leaf, values[reached], pieces)))
             rule_bits += RULE_BITS + test_bits + (REUSE_BITS if leaf.expression in leaves else leaf.bits)
             entry_bits += leaf.entry_bits
             leaves.add(leaf.expression)
     wrong = np.flatnonzero(outputs != pieces.values)
     spelled = 3 * np.maximum(0, pieces.lengths[wrong] - 1).sum()
     return Fit(
-        tuple(kept), rule_bits, rule_bits + entry_bits + pieces.exception_bits(len(wrong)) + spelled, wrong
+        tuple(kept),
+        rule_bits,
+        entry_bits,
+        rule_bits + entry_bits + pieces.exception_bits(len(wrong)) + spelled,
+        wrong,
     )
+
+
+def _plainly(leaf: Leaf, written: Array, pieces: Pieces) -> Leaf:
+    """Put a constant for a head that always reads the same word or sign, which a person can check faster."""
+    same = len(written) >= 20 and written[0] >= WORD and (written == written[0]).all()
+    if same and len(examples := np.flatnonzero(pieces.values == written[0])):
+        return Leaf(constant(pieces.text(examples[0])), leaf.bits, leaf.entry_bits)
+    return leaf
 
 
 def commonest(pieces: Pieces) -> Fit:
@@ -65,6 +81,8 @@ def commonest(pieces: Pieces) -> Fit:
 
 def shortest_list(pieces: Pieces, effort: Effort, best: Fit, most_bits: float = inf) -> Fit:
     """Try to improve on `best`. Lists of more than `most_bits` are of no use to the caller."""
+    if effort.table_rows and len(pieces) > 2 * effort.rows:
+        best = min([best, *_large_tables(pieces, effort)], key=lambda found: found.bits)
     chosen = _spread(pieces, effort.rows)
     for attempt in range(effort.rounds):
         bank = Bank(pieces.take(chosen), effort.pool)
@@ -79,6 +97,12 @@ def shortest_list(pieces: Pieces, effort: Effort, best: Fit, most_bits: float = 
             break
         chosen = np.concatenate([chosen, unseen[scattered(len(unseen))[:32]]])
     return best
+
+
+def _large_tables(pieces: Pieces, effort: Effort) -> list[Fit]:
+    """Try tables on more rows and fewer keys: one with a hundred entries shows only once they recur."""
+    bank = Bank(pieces.take(scattered(len(pieces))[: effort.table_rows]), effort.pool // 8)
+    return [assess([Draft((), 0, leaf)], pieces) for leaf in tables(bank, np.arange(len(bank.pieces)))]
 
 
 def _spread(pieces: Pieces, size: int) -> Indices:

@@ -167,9 +167,7 @@ class Sites:
             self.sample.library.withdraw(key)
             fit = shortest_list(pieces, effort, fit, most_bits)
         self._fits[key] = fit, tried
-        failed = (
-            not self._only_noise(fit, pieces, _NOISE) or fit.bits - pieces.exception_bits(len(fit.wrong)) > 60
-        )
+        failed = not self._only_noise(fit, pieces, _NOISE) or fit.rule_bits + fit.entry_bits > 60
         doubtful = not self._settled(fit, pieces, tried)
         if not doubtful and len(pieces) >= 20:
             self.sample.library.add(key, expressions(fit.rules))
