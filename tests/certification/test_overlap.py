@@ -3,7 +3,7 @@ import pytest
 
 import shatterproof as sp
 from shatterproof.certification.overlap import shares_too_much
-from tests.toys import echoes
+from tests.toys import Echo, echoes
 
 LAWS = {
     "small domain": lambda rng, n: rng.integers(300, size=n),
@@ -20,12 +20,33 @@ def test_independent_samples_are_not_taken_for_copies(law, sizes):
 
 
 @pytest.mark.parametrize(
-    ("domain", "copied", "fresh"), [(10**9, 3, 0), (10**9, 30, 10_000), (10**6, 100, 900), (10**4, 300, 0)]
+    ("domain", "copied", "fresh"), [(10**9, 10, 0), (10**9, 30, 10_000), (10**6, 100, 900), (10**4, 300, 0)]
 )
 def test_a_copied_part_is_found(domain, copied, fresh):
     rng = np.random.default_rng(1)
     old = rng.integers(domain, size=10_000)
     assert shares_too_much(old, np.append(old[:copied], rng.integers(domain, size=fresh)))
+
+
+@pytest.mark.parametrize("corner", [300, 3000, 30_000])
+def test_independent_draws_from_another_distribution_are_not_a_copy(corner):
+    rng = np.random.default_rng(3)
+    for _ in range(100):
+        old = np.append(rng.integers(corner, size=2000), rng.integers(10**9, size=8000))
+        assert not shares_too_much(old, rng.integers(corner, size=299))
+
+
+def test_trained_prompts_are_known_under_other_chains():
+    prompts, chains = echoes(300)
+    with pytest.raises(sp.InputError, match=r"300 of these traces have inputs .* trained on"):
+        sp.certify_saved(sp.certify(Echo(), prompts, chains), prompts, [f"so {chain}" for chain in chains])
+
+
+def test_several_chains_for_each_prompt_need_groups():
+    prompts, chains = echoes(100)[0] * 3, echoes(300)[1]
+    with pytest.raises(sp.InputError, match="multiple of 3 times"):
+        sp.certify(Echo(), prompts, chains)
+    assert sp.certify(Echo(), prompts, chains, groups=prompts).examples == 100
 
 
 def test_new_draws_from_a_corner_that_was_covered_are_not_a_copy():

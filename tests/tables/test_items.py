@@ -54,6 +54,8 @@ def test_one_repeated_id_is_enough_and_1_is_1_point_0(certify_log, name):
         {"task_id": ROWS, "sample_id": [0] * 200},
         {"id": ROWS, "model_id": ["m"] * 200, "gpu_id": ROWS % 4, "class_id": ROWS % 50, "seconds": NOISE},
         {"id": [f"3.{row}" for row in ROWS]},
+        {"task_id": ROWS % 3, "prompt": NOISE},
+        {"id": ROWS, "language_id": ROWS % 50, "seconds": NOISE},
         {"prompt": (100 * NOISE).astype(int)},
         {"valid": ROWS % 50, "seconds": NOISE},
     ],
@@ -68,10 +70,29 @@ def test_a_row_number_does_not_hide_copies(certify_log, counter):
 
 
 def test_an_id_among_the_features_is_pointed_out(cli, table):
-    run = cli(
-        "certify", table({"shop_id": (60 * NOISE).astype(int), "y": NOISE > 0.5}), "--target", "y", *TREE
-    )
+    run = cli("certify", table({"shop_id": (60 * NOISE).astype(int), "y": ROWS % 2}), "--target", "y", *TREE)
     assert (run.status, "--group 'shop_id'" in run.err) == (0, True)
+
+
+@pytest.mark.parametrize(("name", "labels"), [("mouse_id", NOISE > 0.5), ("patientId", ROWS % 2)])
+def test_people_and_ids_that_decide_the_label_need_a_group(cli, table, name, labels):
+    path = table({name: (60 * NOISE).astype(int), "x": NOISE[::-1], "y": labels})
+    assert f"--group {name}" in cli("certify", path, "--target", "y", *TREE).err
+    assert cli("certify", path, "--target", "y", "--features", name, "x", *TREE).status == 0
+
+
+def test_a_few_questions_sampled_equally_often_are_refused(certify_log):
+    assert "--group question" in certify_log({"question": ROWS // 20, "sample": ROWS % 20}).err
+
+
+def test_ids_that_restart_yield_to_a_named_column_of_questions(certify_log):
+    assert certify_log({"doc_id": ROWS % 50, "question": NOISE}, "--id", "question").json["examples"] == 200
+
+
+def test_logs_of_other_questions_under_the_same_ids_are_not_compared(cli, tmp_path):
+    for name in "ab":
+        (tmp_path / name).write_text("id,question,ok\n" + "".join(f"{row},{name}{row},1\n" for row in ROWS))
+    assert "not about the same items" in cli("compare", tmp_path / "a", tmp_path / "b", "--correct", "ok").err
 
 
 @pytest.mark.parametrize("shuffled", [False, True])

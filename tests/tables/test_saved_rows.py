@@ -5,6 +5,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import shatterproof as sp
@@ -39,7 +41,8 @@ def fitted(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "change", [lambda X: X.iloc[:, ::-1], lambda X: X.astype("float32"), lambda X: X[:5]]
+    "change",
+    [lambda X: X.iloc[:, ::-1], lambda X: X.astype("float32"), lambda X: X[:15], lambda X: X.round(3)],
 )
 def test_the_training_rows_are_refused_in_another_form(change):
     X, y = visits(0)[["weight", "age"]], visits(0).ill
@@ -64,6 +67,21 @@ def test_new_visits_of_old_patients_are_refused(cli, fitted, tmp_path):
     assert cli("test", model, new).status == 0
     with pytest.raises(sp.InputError, match="pass the groups"):
         sp.certify_saved(sp.load(model), visits(2), visits(2).ill)
+
+
+def test_an_oversampled_class_is_refused():
+    rng = np.random.default_rng(0)
+    X = rng.random((400, 2))
+    X, y = np.vstack([X[:300], X[rng.integers(300, 400, 300)]]), np.arange(600) // 300
+    with pytest.raises(sp.InputError, match="oversampled"):
+        sp.certify(DecisionTreeClassifier(), X, y)
+
+
+@pytest.mark.parametrize("learner", [GradientBoostingClassifier(n_estimators=3), MLPClassifier(2, tol=1)])
+def test_a_learner_that_keeps_its_spent_randomness_verifies_once_saved(learner, tmp_path):
+    X, y = visits(0)[["weight", "age"]], visits(0).ill
+    sp.save(sp.certify(learner, X, y), tmp_path / "m")
+    assert sp.verify(sp.load(tmp_path / "m"), X, y)
 
 
 def test_a_path_is_not_a_result():

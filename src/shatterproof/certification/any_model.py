@@ -73,8 +73,8 @@ def certify_model(
     delta, answer_after, score, groups
         As for `certify`.
     trained_on
-        The model's training prompts, to count how many of `prompts` are among them. If more are than
-        independent draws would share, they were copied, and each counts as wrong.
+        The model's training prompts, with any repeats, to count how many of `prompts` are among them. If
+        more are than independent draws would share, they were copied, and each counts as wrong.
     finished
         The chains of an earlier run that was stopped. An exception from `generate`, or Ctrl-C, reaches
         the caller with the chains so far in its attribute ``finished``; pass them here to go on.

@@ -79,7 +79,7 @@ def evaluate_saved(
     _refuse_old_data(saved.fingerprints, sample.fingerprints, examples.unit)
     _refuse_old_groups(saved, sample, renumbered)
     sample.refuse_copies()
-    overlap = int(np.isin(sample.fingerprints, saved.fingerprints).sum())
+    overlap = int(np.isin(sample.fingerprints[0], saved.fingerprints[0]).sum())
     return evaluate(saved.model, sample, delta, overlap)
 
 
@@ -109,16 +109,17 @@ def evaluate(model: Any, sample: Sample, delta: float, overlap: int | None) -> E
 
 def _refuse_old_data(old: Fingerprints, new: Fingerprints, unit: str) -> None:
     """Refuse the old sample, and any that copies a part of it. Fresh draws may repeat old ones by chance."""
-    if np.array_equal(old, new):
+    if np.array_equal(old[0], new[0]):
         raise InputError(
             f"these are the {unit}s that the model was trained on, so a test on them would prove nothing. "
             "Use new data, or `verify` to replay the certificate."
         )
-    if shares_too_much(old, new):
-        raise InputError(
-            f"{np.isin(new, old).sum():,} {unit}s are both in this data and in the data that the model was "
-            "trained on, more than independent draws would share. Leave them out, or use new data."
-        )
+    for before, now, how in zip(old, new, ("are", "have inputs that are"), strict=True):
+        if shares_too_much(before, now):
+            raise InputError(
+                f"{np.isin(now, before).sum():,} of these {unit}s {how} also in the data that the model was "
+                "trained on, more than independent draws would share. Use new data."
+            )
 
 
 def _refuse_old_groups(saved: Certified, sample: Sample, renumbered: bool) -> None:

@@ -24,6 +24,10 @@ class Examples(ABC):
         """Hash each example from its own content alone, alike on every platform and in every release."""
 
     @abstractmethod
+    def likenesses(self) -> tuple[Fingerprints, Fingerprints]:
+        """Hash each example closely and loosely, to know it when it returns in another form."""
+
+    @abstractmethod
     def fit(self, learner: Any, indices: Indices) -> Any:
         """Fit a fresh learner, showing it these examples in this order and nothing of any other."""
 
@@ -43,9 +47,8 @@ class Examples(ABC):
     def why_not_learned(self, model: Any, wrong: Mask, tested: Indices) -> str | None:
         """Say why the model is of no use, or None. `wrong` is for all examples. No bound depends on it."""
 
-    def rough_fingerprints(self) -> Fingerprints | None:
-        """Hash the examples so as to know them again in another form, where `fingerprints` would not."""
-        return None
+    def refuse_resampling(self) -> None:  # noqa: B027
+        """Refuse examples that were plainly multiplied, in a way that only their kind shows."""
 
     def as_read_by(self, model: Any, summary: dict[str, Any]) -> Examples:
         """Return these examples in the form of those that gave a saved model and its `summary`."""

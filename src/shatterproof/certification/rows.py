@@ -14,7 +14,7 @@ from sklearn.utils import _safe_indexing, get_tags
 
 from shatterproof.certification.examples import Examples, Fingerprints
 from shatterproof.certification.names import as_name
-from shatterproof.certification.row_fingerprints import hash_rows, with_labels
+from shatterproof.certification.row_fingerprints import hash_rows, to_6_bits, to_32_bits, with_labels
 from shatterproof.errors import InputError, ShatterproofError
 from shatterproof.learners.tables.cells import read_cell
 from shatterproof.progress import progress_bar
@@ -67,8 +67,25 @@ class RowExamples(Examples):
     def fingerprints(self) -> Fingerprints:
         return with_labels(self.input_fingerprints, self.y)
 
-    def rough_fingerprints(self) -> Fingerprints:
-        return with_labels(hash_rows(self.X, self._columns, rough=True), self.y)
+    def likenesses(self) -> tuple[Fingerprints, Fingerprints]:
+        close, loose = (hash_rows(self.X, self._columns, rounding) for rounding in (to_32_bits, to_6_bits))
+        return with_labels(close, self.y), loose
+
+    def refuse_resampling(self) -> None:
+        """Refuse a class that copies of its own rows have brought to exactly the size of another."""
+        sizes = np.bincount(self.label_codes)
+        if len(largest := np.flatnonzero(sizes == sizes.max())) < 2:
+            return
+        _, firsts, counts = np.unique(self.fingerprints(), return_index=True, return_counts=True)
+        distinct = np.bincount(self.label_codes[firsts])[largest] / sizes.max()
+        repeated = np.bincount(self.label_codes[firsts], counts > 1)[largest]
+        if distinct.max() > 0.98 and distinct.min() < 0.8 and repeated[distinct.argmin()] >= 10:
+            copied, whole = self.labels[largest[[distinct.argmin(), distinct.argmax()]]].tolist()
+            raise InputError(
+                f"the label {copied!r} has exactly as many rows as {whole!r}, and only its rows repeat, as "
+                "if it had been oversampled. The copies would make the certificate false. Use the rows as "
+                "they were drawn."
+            )
 
     def as_read_by(self, model: Any, summary: dict[str, Any]) -> RowExamples:
         """Take the model's own columns in its own order, and write cells and labels as its own were."""

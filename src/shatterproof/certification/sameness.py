@@ -12,9 +12,7 @@ import numpy as np
 
 from shatterproof.learners.base import Savable
 
-_ABOUT_THE_RUN = re.compile(
-    r"_time_?$|n_threads$|^_?(random_state|rng)_$"
-)  # timings, cores, spent randomness
+_ABOUT_THE_RUN = re.compile(r"_time_?$|n_threads$")  # timings and cores
 _TOLERANCE = 1e-6  # relative: the last digits of a numerical fit vary with the processor
 
 
@@ -34,6 +32,8 @@ def _same(a: Any, b: Any, met: set[tuple[int, int]], tolerance: float) -> bool:
         return bool(a == b)
     if type(a) is not type(b) or a is None:
         return False
+    if isinstance(a, np.random.RandomState | np.random.Generator):
+        return True  # randomness that the fit has spent
     inside = met | {(id(a), id(b))}
     parts, others = list(_parts(a)), list(_parts(b))
     return len(parts) == len(others) and all(

@@ -50,7 +50,7 @@ class Sample:
         order = by_content[np.argsort(keys, kind="stable")]
         self._sizes, self._starts = self._sizes[order], self._starts[order]
 
-        self._prints, self._groups = prints, groups
+        self._groups = groups
         self._sorted_prints = group_prints[by_content]
         self.data_digest = _digest(self._sorted_prints)
         self.order_digest = _digest(np.append(group_prints[order], np.uint64(seed)))
@@ -65,9 +65,8 @@ class Sample:
 
     @cached_property
     def fingerprints(self) -> Fingerprints:
-        """Sorted hashes of the single examples, to know them when they return."""
-        rough = self.examples.rough_fingerprints()
-        return np.sort(self._prints if rough is None else rough)
+        """The examples' close likenesses, sorted, above their loose ones."""
+        return np.sort(self.examples.likenesses())
 
     @cached_property
     def group_fingerprints(self) -> Fingerprints:
@@ -111,15 +110,22 @@ class Sample:
     def refuse_copies(self) -> None:
         """Refuse a sample whose groups were each counted more than once."""
         refuse_copies(self._sorted_prints, self.unit)
+        if not self.grouped:
+            self.examples.refuse_resampling()
+
+
+def copies_of_each(fingerprints: Fingerprints) -> int:
+    """Return the factor that all the counts share, or 1 if there are too few for that to mean anything."""
+    counts = np.unique(fingerprints, return_counts=True)[1]
+    return int(np.gcd.reduce(counts)) if len(counts) >= ENOUGH_DISTINCT else 1
 
 
 def refuse_copies(fingerprints: Fingerprints, unit: str) -> None:
     """Refuse draws whose counts all share a factor, as those of a file appended to itself do."""
-    counts = np.unique(fingerprints, return_counts=True)[1]
-    if len(counts) >= ENOUGH_DISTINCT and (copies := int(np.gcd.reduce(counts))) > 1:
+    if (copies := copies_of_each(fingerprints)) > 1:
         raise InputError(
-            f"each of the {len(counts):,} distinct {unit}s appears a multiple of {copies} times, "
-            "as if the data had been appended to itself. Independent draws do not repeat like that, "
+            f"each of the {len(np.unique(fingerprints)):,} distinct {unit}s appears a multiple of {copies} "
+            "times, as if the data had been appended to itself. Independent draws do not repeat like that, "
             "and the copies would make the certificate false. Use one copy of the data."
         )
 

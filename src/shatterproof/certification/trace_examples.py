@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 
 from shatterproof.certification.examples import Examples, Fingerprints
+from shatterproof.certification.sample import copies_of_each
 from shatterproof.certification.scope import Scope
 from shatterproof.certification.scoring import Scoring
 from shatterproof.errors import InputError
@@ -17,6 +19,7 @@ from shatterproof.traces import Indices, Mask, Texts, Traces, blocks
 
 LEARNED_ERROR = 0.05  # a rule that is wrong on more of its unseen traces than this "did not learn"
 _SCAN_TOKENS = 1 << 22
+_ODD = 0x9E3779B97F4A7C15  # keeps a prompt and its chain from changing places in their hash
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,25 @@ class TraceExamples(Examples):
     def __len__(self) -> int:
         return len(self.traces)
 
+    @cached_property
+    def _hashes(self) -> tuple[Fingerprints, Fingerprints]:
+        """The hashes of the whole traces, and of their prompts."""
+        prompts, chains = text_fingerprints(self.traces.prompts), text_fingerprints(self.traces.chains)
+        return prompts * np.uint64(_ODD) + chains, prompts
+
     def fingerprints(self) -> Fingerprints:
-        pairs = zip(self.traces.prompts, self.traces.chains, strict=True)
-        return text_fingerprints(f"{len(prompt)}:{prompt}{chain}" for prompt, chain in pairs)
+        return self._hashes[0]
+
+    def likenesses(self) -> tuple[Fingerprints, Fingerprints]:
+        return self._hashes
+
+    def refuse_resampling(self) -> None:
+        if (copies := copies_of_each(self._hashes[1])) > 1:
+            raise InputError(
+                f"every prompt appears a multiple of {copies} times, as if several chains had been sampled "
+                "for each. Those are not independent draws. Count each prompt once, with --group prompt or "
+                "groups=prompts."
+            )
 
     def fit(self, learner: Any, indices: Indices) -> Any:
         learner.fit(*self.columns(learner, indices))
@@ -92,8 +111,7 @@ class TraceExamples(Examples):
         return {"whole_chain_errors": int(replace(self, scoring=Scoring()).wrong(model, tested).sum())}
 
     def repeated_inputs(self, trained: Indices, tested: Indices) -> int:
-        seen = set(self.traces.prompts.take(trained))
-        return sum(prompt in seen for prompt in self.traces.prompts.take(tested))
+        return int(np.isin(self._hashes[1][tested], self._hashes[1][trained]).sum())
 
     def why_not_learned(self, model: Any, wrong: Mask, tested: Indices) -> str | None:
         errors = int(wrong[tested].sum())
@@ -138,4 +156,6 @@ def checked_chains(generate: Callable[[list[str]], Any], prompts: list[str]) -> 
             f"the model returned {len(chains)} chains for the {len(prompts)} prompts from {prompts[0]!r:.60} "
             "on. It must return one for each, in order; None stands for a missing chain."
         )
+    if odd := [chain for chain in chains if isinstance(chain, Mapping | list | tuple | int | bytes)]:
+        raise InputError(f"a chain must be a string, or None if it is missing, not {odd[0]!r:.60}.")
     return chains

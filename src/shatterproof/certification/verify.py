@@ -15,6 +15,7 @@ from shatterproof.certification.rungs import measure
 from shatterproof.certification.sameness import same_model
 from shatterproof.certification.sample import Sample, choose_seed
 from shatterproof.certification.scoring import Score, Scoring
+from shatterproof.errors import InputError
 from shatterproof.results import Certificate
 
 
@@ -63,6 +64,8 @@ def verify(
 
 def verify_examples(saved: Certified, examples: Examples, *, groups: ArrayLike | None = None) -> Verification:
     """Do as `verify` does, on examples whose kind is already known."""
+    if len(saved.group_fingerprints) and groups is None:
+        raise InputError("the model was certified on groups: pass them to shatterproof.verify as groups=.")
     sample = Sample(examples.as_read_by(saved.model, saved.summary), groups, choose_seed(saved.seed))
     if (len(sample), sample.data_digest) != (saved.examples, saved.data_digest):
         how = f"it has {len(sample):,} {sample.unit}s, not {saved.examples:,}"

@@ -1,10 +1,11 @@
 """Which item each row is about. Several rows about one item must never pass for independent draws."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shatterproof.certification.sample import ENOUGH_DISTINCT, refuse_copies
 from shatterproof.errors import InputError
@@ -17,13 +18,18 @@ FEW = 20  # rows or classes; with no more than this, a pattern may be chance
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _WHOLE_NUMBER = re.compile(r" *-?\d+(\.0+)? *")
 _ITEM = "doc|document|item|example|sample|question|problem|task|instance|prompt|query|case|image|img|q"
-_CATEGORY = "label|class|category|target|answer|prediction|pred|topic|type|model|run|seed|split|fold|batch"
+_PERSON = "patient|participant|speaker|person|user|customer"
+_CATEGORY = (
+    "label|class|category|target|answer|prediction|pred|topic|type|intent|lang|language|locale|country|region"
+    "|domain|dataset|source|model|run|seed|split|fold|batch|shard|gpu|worker"
+)
 _CONTENT = "question|prompt|problem|query|instruction|input|text|sentence|image|file ?(name)?|path"
 
 
 class _Kind(Enum):
     ITEM_ID = auto()  # such as task_id
     BARE_ID = auto()  # such as id, which may do no more than number the rows
+    PERSON_ID = auto()  # such as patient_id, whose rows are drawn together
     OTHER_ID = auto()  # such as store_id, which may be a category
     CONTENT = auto()  # such as prompt, which independent draws can repeat
 
@@ -32,6 +38,7 @@ _KINDS = {  # by the words of a column's name; the first that matches its end
     rf"\b({_ITEM}) ?(id|uid|uuid|idx|index|hash)": _Kind.ITEM_ID,
     r"^(id|uid|uuid|guid|idx|index)": _Kind.BARE_ID,
     rf"\b({_CATEGORY}) (id|uid|uuid|guid|idx)": None,
+    rf"\b({_PERSON}) ?(id|uid|uuid|guid)": _Kind.PERSON_ID,
     r"\b(id|uid|uuid|guid|idx)|^unnamed|^index level": _Kind.OTHER_ID,
     rf"\b({_CONTENT})": _Kind.CONTENT,
 }
@@ -46,7 +53,7 @@ def id_column(table: Table, named: str | None) -> str | None:
 
 def naming_columns(table: Table) -> list[str]:
     """Return the columns that only name or number rows. In a sorted file they give the label away."""
-    ids = _of_kind(table, _Kind.ITEM_ID, _Kind.BARE_ID, _Kind.OTHER_ID)
+    ids = _of_kind(table, _Kind.ITEM_ID, _Kind.BARE_ID, _Kind.PERSON_ID, _Kind.OTHER_ID)
     found = {column for column in ids if _counts(table, column).max(initial=0) == 1}
     if len(table) > FEW:
         for column, cells in table.head(FEW).items():
@@ -57,7 +64,7 @@ def naming_columns(table: Table) -> list[str]:
 
 
 def check_items(
-    table: Table, named: str | None, *, scored: Collection[str], by: str | None = None, fitting: bool = False
+    table: Table, named: str | None, *, scored: Sequence[str], by: str | None = None, fitting: bool = False
 ) -> list[str]:
     """Refuse rows that are plainly not one for each item, and return a warning where that is in doubt.
 
@@ -66,28 +73,26 @@ def check_items(
     named, by
         The options ``--id`` and ``--by``.
     scored
-        The labels, predictions and other columns that are meant to repeat.
+        The labels, then predictions and other columns that are meant to repeat.
     fitting
         Whether the table holds features, among which the id of a shop or a product is usual.
     """
     if named == NO_ID:
         refuse_copies(table.keys(*table.columns), "row")
         return []
-    free = set(map(table.find, scored))
-    ids = (
-        [column for column in _item_ids(table) if column not in free]
-        if named is None
-        else [table.find(named)]
-    )
+    free = set(map(table.find, [*scored, by] if by else scored))
+    found = (column for column in _item_ids(table) if column not in free)
+    ids = [table.find(named)] if named else [one for one in found if not _is_category(table, one, fitting)]
     trusted = False
     for column in ids:
         distinct = len(refuse_repeats(table, column))
         trusted |= distinct == len(table) and (named is not None or _kind(column) is _Kind.ITEM_ID)
     if not trusted:
         _refuse_numbered_copies(table)
-    free |= {*ids, table.find(by)} if by else {*ids}
-    others = [column for column in _of_kind(table, *_Kind) if column not in free]
-    return list(_check_others(table, others, any_repeat=named is None and not fitting))
+    if named and _kind(ids[0]) is _Kind.CONTENT:
+        return []  # the questions themselves differ, however they are numbered
+    others = [column for column in _of_kind(table, *_Kind) if column not in {*free, *ids}]
+    return list(_check_others(table, others, scored[0] if fitting else None, named=named is not None))
 
 
 def refuse_repeats(table: Table, column: str) -> Indices:
@@ -98,15 +103,47 @@ def refuse_repeats(table: Table, column: str) -> Indices:
     return counts
 
 
-def _check_others(table: Table, columns: list[str], *, any_repeat: bool) -> Iterator[str]:
+def _is_category(table: Table, column: str, fitting: bool) -> bool:
+    """Whether a column such as task_id names kinds of item: it has few values, and the items differ."""
+    if len(table) <= FEW or not _are_few(counts := _counts(table, column), table):
+        return False
+    contents = (_counts(table, other) for other in _of_kind(table, _Kind.CONTENT))
+    varied = any(len(counted) > len(table) / 2 for counted in contents)
+    return varied or (len(counts) == 1) or (fitting and not _of_kind(table, _Kind.CONTENT))
+
+
+def _are_few(counts: Indices, table: Table) -> bool:
+    return bool(len(counts) < min(ENOUGH_DISTINCT, np.sqrt(len(table))))
+
+
+def _decides(table: Table, column: str, target: str) -> bool:
+    """Whether the rows of one id share their label far more often than any two rows do."""
+    ids, labels = table.keys(column), table.keys(target)
+    both, by_id, by_label = (_equal_pairs(keys) for keys in (table.keys(column, target), ids, labels))
+    chance = by_label / (len(table) * (len(table) - 1))
+    return by_id >= FEW and both / by_id > chance + 0.8 * (1 - chance)
+
+
+def _equal_pairs(keys: NDArray[np.uint64]) -> int:
+    counts = np.unique(keys, return_counts=True)[1]
+    return int((counts * (counts - 1)).sum())
+
+
+def _check_others(table: Table, columns: list[str], target: str | None, *, named: bool) -> Iterator[str]:
+    """Check the columns that may repeat by right. `target` is given where the table is one to fit on."""
     for column in columns:
-        counts = _counts(table, column)
-        if len(counts) < min(ENOUGH_DISTINCT, np.sqrt(len(table))) or counts.max() == 1:
+        counts, kind = _counts(table, column), _kind(column)
+        if len(counts) < 2 or counts.max() == 1:
             continue
-        is_id = _kind(column) is not _Kind.CONTENT
+        equal = target is None and len(counts) >= 8 and counts.min() == counts.max() >= 4
+        if equal or (kind is _Kind.PERSON_ID and not named):
+            raise _repeat_error(table, column)
+        if _are_few(counts, table):
+            continue
+        is_id = kind is not _Kind.CONTENT
         # Of the values in independent draws, at most a third are expected to share a count above 1.
         even = len(counts) >= ENOUGH_DISTINCT and np.bincount(counts)[2:].max() > 0.75 * len(counts)
-        if even or (is_id and any_repeat):
+        if even or (is_id and not named and (target is None or _decides(table, column, target))):
             raise _repeat_error(table, column)
         if is_id:
             yield (

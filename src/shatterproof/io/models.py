@@ -125,6 +125,7 @@ def _unpack_result(arrays: _Arrays) -> Certified:
     lists: dict[str, Any] = {
         name: arrays[name].astype(kind, casting="safe").ravel() for name, kind in _LISTS.items()
     }
+    lists["fingerprints"] = lists["fingerprints"].reshape(2, -1)
     ranks = lists["fitted_on"]
     if not record.certificate.candidates or ((ranks < 0) | (ranks >= record.examples)).any():
         raise ValueError("its rungs do not fit its sample")

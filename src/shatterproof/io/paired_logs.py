@@ -1,5 +1,6 @@
 """Several models' results on the same items: columns of one log, or logs joined on an id."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -27,6 +28,9 @@ from shatterproof.io.tables import Table
 from shatterproof.traces import Indices, Mask
 
 type Keys = NDArray[np.uint64]
+
+# Columns that are the item itself. A prompt is not one: each model may have its own wording.
+_NAMES_ITEM = re.compile(r"(^|\.)(doc_?hash|question|problem)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +108,8 @@ class _Join:
         rows = np.empty_like(order)
         rows[own_order] = order
         if (keys[1:] != keys[:-1]).all():  # within a group, which row is which is unknown
-            for column in filter(other.has, self.shared):
+            naming = [column for column in self.first.columns if _NAMES_ITEM.search(column)]
+            for column in filter(other.has, [*self.shared, *naming]):
                 self._refuse_other_cells(other, rows, column)
         return rows
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -107,10 +107,12 @@ def traces_in(records: Table | str, reading: Reading, name: str) -> Traces:
     if not isinstance(records, str):
         with about_file(name):
             traces = _table_traces(select_where(records, reading.where), reading)
-    elif reading.group or reading.where or reading.ids:
-        raise InputError("--group, --where and --id name columns, and this is plain text.", file=name)
+    elif reading.group not in (None, "prompt") or reading.where or reading.ids:
+        cause = "plain text has no columns for the --group, --where or --id that was given, or saved with"
+        raise InputError(f"{cause} the model. Only --group prompt applies to it.", file=name)
     else:
         traces = trace_text.split_text(records, reading.sep, name)
+        traces = replace(traces, groups=np.fromiter(traces.prompts, object)) if reading.group else traces
     lengths = traces.prompts.lengths + traces.chains.lengths
     assert traces.lines is not None
     if lengths.max(initial=0) > MAX_RECORD:
@@ -151,7 +153,8 @@ def _table_traces(table: Table, reading: Reading) -> Traces:
         layout += f", in the rows with {' and '.join(reading.where)}"
     if reading.group is None:
         check_items(table, reading.ids, scored=[chain], fitting=True)
-    groups = None if reading.group is None else group_names(table, reading.group)
+    group = prompt if reading.group == "prompt" and not table.has("prompt") else reading.group
+    groups = None if group is None else group_names(table, group)
     return Traces(column_texts(table, prompt), column_texts(table, chain, False), table.lines, layout, groups)
 
 

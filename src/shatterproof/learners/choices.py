@@ -31,5 +31,7 @@ def named_learner(name: str, *, window: int | None = None, tokens: Any = "charac
 
 def check_traces(name: str, traces: Traces) -> None:
     """Refuse a whole file that the named learner cannot read, wherever in it the fault lies."""
+    if not traces.chains.lengths.any():
+        raise InputError("every chain is empty: this is a file of prompts, with nothing to learn from.")
     if name == "linear":
         require_bits(traces)
