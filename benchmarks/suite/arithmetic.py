@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import accumulate, cycle
+from math import sumprod
 from random import Random
 
 from benchmarks.suite.task import (
@@ -161,3 +162,93 @@ def check_digit(rng: Random, size: int) -> tuple[str, str]:
         total += digit * weight
         lines.append(f"{digit}*{weight}={digit * weight} S={total}\n")
     return f"code {joined(code, '')}\n", f"{''.join(lines)}check {total % 10}"
+
+
+@task(SCRATCHPADS, (2, 5))
+def hexadecimal_addition(rng: Random, size: int) -> tuple[str, str]:
+    """``D8+0E`` gives the lines ``8+E+0=6 c1`` and ``D+0+1=E c0``."""
+    top, bottom = (letters(rng, size, "0123456789ABCDEF") for _ in range(2))
+    carry, lines = 0, []
+    for a, b in zip(top[::-1], bottom[::-1], strict=True):
+        total = int(a, 16) + int(b, 16) + carry
+        lines.append(f"{a}+{b}+{carry}={total % 16:X} c{total // 16}")
+        carry = total // 16
+    return f"{top}+{bottom}\n", joined(lines, "\n")
+
+
+@task(CLRS, (3, 7))
+def rolling_hash(rng: Random, size: int) -> tuple[str, str]:
+    """``47#`` gives ``4>4 7>30``: 31 times the hash so far plus the digit, modulo 101."""
+    code = digits(rng, size)
+    hashes = accumulate(code, lambda state, digit: (31 * state + digit) % 101)
+    return f"{joined(code, '')}#", joined(map("{}>{}".format, code, hashes, strict=True))
+
+
+@task(SCRATCHPADS, (3, 6))
+def scale_and_shift(rng: Random, size: int) -> tuple[str, str]:
+    """``map [5, 40] ->`` gives ``[42, 112]``: twice each number, plus 32."""
+    values = digits(rng, size, 100)
+    return f"map {values} ->", str([2 * value + 32 for value in values])
+
+
+@task(SCRATCHPADS, (2, 4))
+def matrix_times_vector(rng: Random, size: int) -> tuple[str, str]:
+    """``[[2, 4, 7]] @ [4, 1, 3]`` gives the line ``row 1: 2*4 + 4*1 + 7*3 = 33``."""
+    matrix, vector, lines = [digits(rng, 3) for _ in range(size)], digits(rng, 3), []
+    for place, row in enumerate(matrix, 1):
+        products = joined(map("{}*{}".format, row, vector, strict=True), " + ")
+        lines.append(f"row {place}: {products} = {sumprod(row, vector)}\n")
+    return f"{matrix} @ {vector}\n", "".join(lines)
+
+
+@task(SCRATCHPADS, (1, 3))
+def add_fractions(rng: Random, size: int) -> tuple[str, str]:
+    """``1/2 + 3/4`` gives the line ``1/2 + 3/4 = 10/8``. Nothing is cancelled."""
+    a, b = rng.randint(1, 9), rng.randint(2, 9)
+    prompt, lines = f"{a}/{b}", []
+    for _ in range(size):
+        c, d = rng.randint(1, 9), rng.randint(2, 9)
+        prompt += f" + {c}/{d}"
+        lines.append(f"{a}/{b} + {c}/{d} = {a * d + b * c}/{b * d}")
+        a, b = a * d + b * c, b * d
+    return f"{prompt}\n", joined(lines, "\n")
+
+
+@task(CLRS, (3, 6))
+def binary_search(rng: Random, size: int) -> tuple[str, str]:
+    """``find 6 in 0..8`` gives the lines ``lo=0 hi=8 mid=4 up`` and ``lo=5 hi=8 mid=6 found``."""
+    low, high = 0, 2**size + rng.randrange(2**size)
+    wanted, middle, lines = rng.randint(0, high), -1, []
+    prompt = f"find {wanted} in 0..{high}\n"
+    while middle != wanted:
+        middle = (low + high) // 2
+        verdict = "found" if middle == wanted else "up" if middle < wanted else "down"
+        lines.append(f"lo={low} hi={high} mid={middle} {verdict}\n")
+        low, high = (middle + 1, high) if middle < wanted else (low, middle - 1)
+    return prompt, "".join(lines)
+
+
+@task(SCRATCHPADS, (3, 6))
+def sums_in_thousands(rng: Random, size: int) -> tuple[str, str]:
+    """``1,500 + 700 =`` gives the lines ``1,500`` and ``2,200``."""
+    values = [rng.randint(500, 90_000) for _ in range(size)]
+    totals = joined(map("{:,}".format, accumulate(values)), "\n")
+    return f"{joined(map('{:,}'.format, values), ' + ')} =\n", totals
+
+
+@task(SCRATCHPADS, (3, 7))
+def aligned_totals(rng: Random, size: int) -> tuple[str, str]:
+    """``125 5`` gives the lines ``| 125 |  125 |`` and ``|   5 |  130 |``."""
+    values = digits(rng, size, 200)
+    return f"{joined(values)}\n", "".join(
+        map("|{:>4} |{:>5} |\n".format, values, accumulate(values), strict=True)
+    )
+
+
+@task(SCRATCHPADS, (2, 5))
+def sum_of_prices(rng: Random, size: int) -> tuple[str, str]:
+    """``Total of $1.75, $3.50`` gives the lines ``$0.00 + $1.75 = $1.75`` and ``$1.75 + $3.50 = $5.25``."""
+    cents = [number(rng, 3) for _ in range(size)]
+    prices, totals = ([f"${n / 100:.2f}" for n in row] for row in (cents, accumulate(cents, initial=0)))
+    lines = map("{} + {} = {}\n".format, totals[:-1], prices, totals[1:], strict=True)
+    return f"Total of {joined(prices, ', ')}\n", "".join(lines)

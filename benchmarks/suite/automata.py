@@ -132,3 +132,13 @@ def grid_walk(rng: Random, size: int) -> tuple[str, str]:
         moves += move
         steps.append(f"{move}({x},{y})")
     return f"from {start} go {moves}:", f"{joined(steps)} at ({x},{y})"
+
+
+@task(CHOMSKY, (4, 10))
+def twelve_states(rng: Random, size: int) -> tuple[str, str]:
+    """``cab:`` gives a capital for each state that a fixed random automaton passes through."""
+    wiring = Random(5)
+    following = {letter: digits(wiring, 12, 12) for letter in "abcdef"}
+    word = letters(rng, size, "abcdef")
+    _, *states = accumulate(word, lambda state, letter: following[letter][state], initial=0)
+    return f"{word}:", "".join(ascii_uppercase[state] for state in states)

@@ -6,6 +6,7 @@ from random import Random
 from string import ascii_lowercase, ascii_uppercase
 
 from benchmarks.suite.task import (
+    CLRS,
     RASP_L,
     SCRATCHPADS,
     SYMBOLIC,
@@ -123,3 +124,21 @@ def made_up_language(rng: Random, size: int) -> tuple[str, str]:
     glossary = joined(f"{sound} means {verb} ." for verb, sound in sound_of.items())
     steps = joined(f"{verb} is {sound_of[verb]} ," for verb in asked)
     return f"{glossary} say {joined(asked)} :", f" {steps} so {joined(sound_of[verb] for verb in asked)}"
+
+
+@task(RASP_L, (3, 6))
+def index_a_string(rng: Random, size: int) -> tuple[str, str]:
+    """``s=tcq idx=2,0`` gives the lines ``s[2]=q`` and ``s[0]=t``."""
+    word, places = letters(rng, size + 2), digits(rng, size, size + 2)
+    return f"s={word} idx={joined(places, ',')}\n", joined((f"s[{i}]={word[i]}" for i in places), "\n")
+
+
+@task(CLRS, (3, 6))
+def merge_two_lists(rng: Random, size: int) -> tuple[str, str]:
+    """``merge [2, 9] [5]`` gives the lines ``2 vs 5: take 2``, ``9 vs 5: take 5`` and ``done``."""
+    left, right = (sorted(digits(rng, size, 50)) for _ in range(2))
+    prompt, lines = f"merge {left} {right}\n", []
+    while left and right:
+        a, b = left[0], right[0]
+        lines.append(f"{a} vs {b}: take {(left if a <= b else right).pop(0)}\n")
+    return prompt, f"{''.join(lines)}done"

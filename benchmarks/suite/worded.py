@@ -148,3 +148,14 @@ def count_the_fruit(rng: Random, size: int) -> tuple[str, str]:
         f"I have {joined((f'{count} {thing}' for count, thing in owned), ' , ')} . How much fruit ?",
         f" {joined(steps)} The answer is {total} .",
     )
+
+
+@task(SYMBOLIC, (3, 7), "words")
+def sums_in_words(rng: Random, size: int) -> tuple[str, str]:
+    """``add six seven :`` gives ``zero plus six is six . six plus seven is three .``, modulo ten."""
+    names = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+    values, total, steps = rng.choices(range(10), k=size), 0, []
+    for value in values:
+        steps.append(f"{names[total]} plus {names[value]} is {names[(total + value) % 10]} .")
+        total = (total + value) % 10
+    return f"add {joined(names[value] for value in values)} :", f" {joined(steps)}"

@@ -22,7 +22,8 @@ _EFFORTS = (
     Effort(pool=6000, rows=128, rounds=4, beam=3, content_with=inf, trust=0, noise=0.15),
 )
 _LEAST_TRACES = (8, 30)  # for each greater effort: on fewer, a wider search finds only more coincidences
-_FIRST_WORK, _MOST_WORK = 8e8, 2.5e9  # the second only for traces that are mostly explained already
+_FIRST_WORK, _MOST_WORK = 8e8, 1.8e9
+_FULL_SAMPLE = 200  # fewer traces get less work, since a ladder tries several small samples before this
 _KERNEL_TRACES, _KERNEL_CHARACTERS = 256, 100_000
 _ROUNDS = 4
 _JOINS = (10, ord(" ")), (10, ord(",")), (36, -1)  # the greatest base, and what is between digits
@@ -88,10 +89,8 @@ def _search(traces: Traces, by_words: bool) -> list[_Reading]:
     for effort, least, most in zip(_EFFORTS[1:], _LEAST_TRACES, (2, 1), strict=True):
         for reading in readings[:most]:
             if len(reading.best.doubtful) and len(traces) >= least:
-                reading.improve(
-                    effort, _MOST_WORK if reading.best.errors < 0.25 * len(reading.cuts) else _FIRST_WORK
-                )
-            if not len(reading.best.failed):
+                reading.improve(effort)
+            if not len(reading.best.failed) or reading.is_far_off():
                 break
         readings.sort(key=_Reading.rank)
     if len(traces) >= _LEAST_TRACES[-1] and not len(readings[0].best.failed):
@@ -126,8 +125,13 @@ class _Reading:
         self.failed = self.cuts
         self.best = self._solve(_EFFORTS[0], most_work)
 
-    def improve(self, effort: Effort, most_work: float) -> None:
-        solution = self._solve(effort, most_work)
+    def is_far_off(self) -> bool:
+        return self.best.errors >= 0.25 * len(self.cuts)
+
+    def improve(self, effort: Effort) -> None:
+        """Search harder, and longest where most pieces are right but some are not."""
+        most_work = _MOST_WORK if self.best.errors and not self.is_far_off() else _FIRST_WORK
+        solution = self._solve(effort, most_work * min(1, self.sample.size / _FULL_SAMPLE))
         if solution.bits <= self.best.bits or not len(solution.doubtful):
             self.best = solution
 

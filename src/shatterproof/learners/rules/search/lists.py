@@ -79,7 +79,7 @@ def commonest(pieces: Pieces) -> Fit:
     return assess([Draft((), 0, next(proposals.constants(pieces, 1)))], pieces)
 
 
-def shortest_list(pieces: Pieces, effort: Effort, best: Fit, most_bits: float = inf) -> Fit:
+def shortest_list(pieces: Pieces, effort: Effort, best: Fit, most_bits: float, most_work: float = inf) -> Fit:
     """Try to improve on `best`. Lists of more than `most_bits` are of no use to the caller."""
     if effort.table_rows and len(pieces) > 2 * effort.rows:
         best = min([best, *_large_tables(pieces, effort)], key=lambda found: found.bits)
@@ -94,6 +94,8 @@ def shortest_list(pieces: Pieces, effort: Effort, best: Fit, most_bits: float = 
         best = min(best, fit, key=lambda found: found.bits)
         unseen = np.setdiff1d(fit.wrong, chosen)
         if not fit.drafts or not len(unseen) or len(fit.wrong) > len(pieces) * 0.3 / (1 + attempt):
+            break
+        if pieces.sample.work > 1.25 * most_work:
             break
         chosen = np.concatenate([chosen, unseen[scattered(len(unseen))[:32]]])
     return best

@@ -161,7 +161,7 @@ class Sites:
         fit, tried = self._fits.get(key) or (commonest(pieces), None)
         wanted = tried != effort and (pieces.joined.any() or not self._only_joined)
         if wanted and not self._settled(fit, pieces, tried) and self.sample.work < self._most_work:
-            fit, tried = shortest_list(pieces, effort, fit, most_bits), effort
+            fit, tried = shortest_list(pieces, effort, fit, most_bits, self._most_work), effort
         elif key in self._to_review:
             self._to_review.remove(key)
             self.sample.library.withdraw(key)
