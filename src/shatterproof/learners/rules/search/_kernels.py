@@ -35,6 +35,15 @@ def fingerprints(lines: Array) -> Array:
 
 
 @kernel
+def copy_lines(lines: Array, members: Array, places: Array, out: Array) -> None:
+    """Do ``out[places] = lines[members[places]]`` without the copy in between."""
+    for place in places:
+        line, target = lines[members[place]], out[place]
+        for r in range(len(target)):
+            target[r] = line[r]
+
+
+@kernel
 def mixedness(positions: Array, shapes: Array, rows: Array, places: Array) -> Array:
     """Return bits for each line of places, the more the more kinds of lexeme are found there."""
     bits = np.empty(len(places))

@@ -25,7 +25,8 @@ _LEAST_TRACES = (8, 30)  # for each greater effort: on fewer, a wider search fin
 _FIRST_WORK, _MOST_WORK = 8e8, 1.8e9
 _FULL_SAMPLE = 200  # fewer traces get less work, since a ladder tries several small samples before this
 _KERNEL_TRACES, _KERNEL_CHARACTERS = 256, 100_000
-_ROUNDS = 4
+_ROUNDS, _TRIMS = 4, 2
+_MOST_WRONG = 0.3  # the share of traces beyond which mistakes are neither slips nor rare cases
 _JOINS = (10, ord(" ")), (10, ord(",")), (36, -1)  # the greatest base, and what is between digits
 _MIXED_SPLITTINGS: tuple[Splitting, ...] = ("signs", "characters")  # for digits and letters side by side
 _LONG_SEARCHES: dict[object, tuple[Lexicon, Node]] = {}
@@ -38,22 +39,24 @@ def fit_program(traces: Traces, by_words: bool) -> tuple[Program, Indices]:
     long as that helps.
     """
     sizes = traces.prompts.lengths + traces.chains.lengths
-    longest = int(traces.prompts.lengths.max()), int(traces.chains.lengths.max())
     kernel = _first_few(np.arange(len(traces)), sizes, 1)
     best = None
     for _ in range(_ROUNDS):
-        lexicon, root = _remembered_search(traces.take(kernel), by_words)
-        program = Program(lexicon, root, *longest)
+        program = _program(*_remembered_search(traces.take(kernel), by_words), traces)
         mistakes = program.first_mistakes(traces)
         wrong = np.flatnonzero(mistakes >= 0)
         if best and len(wrong) > 0.8 * np.count_nonzero(best[1] >= 0):
             break
         best, unseen = (program, mistakes), np.setdiff1d(wrong, kernel)
-        if not len(unseen) or len(wrong) > 0.3 * len(traces):
+        if not len(unseen) or len(wrong) > _MOST_WRONG * len(traces):
             break
         kernel = np.concatenate([kernel, _first_few(unseen, sizes, 1 / 32)])
     assert best
     return best
+
+
+def _program(lexicon: Lexicon, root: Node, traces: Traces) -> Program:
+    return Program(lexicon, root, int(traces.prompts.lengths.max()), int(traces.chains.lengths.max()))
 
 
 def _first_few(candidates: Indices, sizes: Indices, share: float) -> Indices:
@@ -66,13 +69,36 @@ def _remembered_search(traces: Traces, by_words: bool) -> tuple[Lexicon, Node]:
     key = tuple(traces.prompts), tuple(traces.chains), by_words
     if found := _LONG_SEARCHES.get(key):
         return found
-    readings = _search(traces, by_words)
-    found = readings[0].sample.text.lexicon, readings[0].best.node
-    if sum(reading.sample.work for reading in readings) > _FIRST_WORK / 10:
+    best, work = _trimmed_search(traces, by_words)
+    found = best.sample.text.lexicon, best.best.node
+    if work > _FIRST_WORK / 10:
         for old in list(_LONG_SEARCHES)[:-_ROUNDS]:
             _LONG_SEARCHES.pop(old, None)
         _LONG_SEARCHES[key] = found
     return found
+
+
+def _trimmed_search(traces: Traces, by_words: bool) -> tuple[_Reading, int]:
+    """Search, and then again without the few traces that are wrong. Return the best, and the work done.
+
+    All that follows a slip is out of step, and the many exceptions of one such trace can bend a rule. So a
+    trace may be left out whole, for about the bits of one exception.
+    """
+    found: list[tuple[float, _Reading]] = []
+    kept, work = traces, 0
+    for _ in range(_TRIMS + 1):
+        readings = _search(kept, by_words)
+        best, work = readings[0], work + sum(reading.sample.work for reading in readings)
+        found.append((best.best.bits + (len(traces) - len(kept)) * (20 + 400 / len(traces)), best))
+        if not best.best.errors or len(traces) < _LEAST_TRACES[-1]:
+            break
+        right = np.flatnonzero(
+            _program(best.sample.text.lexicon, best.best.node, kept).first_mistakes(kept) < 0
+        )
+        if not (1 - _MOST_WRONG) * len(traces) <= len(right) < len(kept):
+            break
+        kept = kept.take(right)
+    return min(found, key=lambda entry: entry[0])[1], work
 
 
 def _search(traces: Traces, by_words: bool) -> list[_Reading]:

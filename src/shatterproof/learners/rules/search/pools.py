@@ -40,7 +40,7 @@ def merged(pools: Sequence[Pool]) -> Pool:
     members = chosen - firsts[sources]
     values = np.empty((len(chosen), pools[0].values.shape[1]), np.int64)
     for source, pool in enumerate(pools):
-        values[sources == source] = pool.values[members[sources == source]]
+        k.copy_lines(pool.values, members, np.flatnonzero(sources == source), values)
     makers = [pool.expression for pool in pools]
     return Pool(values, bits[chosen], lambda i: makers[sources[i]](members[i]))
 
