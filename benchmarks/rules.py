@@ -10,6 +10,9 @@ from random import Random
 from statistics import median
 
 import numpy as np
+lazy from sklearn.exceptions import ConvergenceWarning
+lazy from sklearn.neural_network import MLPClassifier
+lazy from sklearn.tree import DecisionTreeClassifier
 
 import shatterproof as sp
 from benchmarks.harness import print_table, run_process
@@ -24,12 +27,12 @@ def error(model, prompts, chains):
     return float(model.wrong(prompts, chains).mean())
 
 
-def _score(tasks):
+def _score(tasks, damage=lambda prompts, chains: (prompts, chains)):
     """Fit each task on 200 traces, and test it on others of the same size and of three times the size."""
     results = []
 
     def row(task):
-        training, start = task.draw(TRACES, 0), time.process_time()
+        training, start = damage(*task.draw(TRACES, 0)), time.process_time()
         model = sp.RuleLearner(task.tokens).fit(*training)
         seconds = time.process_time() - start
         results.append((error(model, *task.draw(TESTED, 1)), error(model, *task.draw(TRACES, 2, 3)), seconds))
@@ -52,6 +55,22 @@ def tuned():
 def held_out():
     """The tasks that it was not developed on. Run this only at milestones."""
     _score(held_out_tasks.TASKS)
+
+
+def damaged():
+    """Every third tuned task, with 3% of its chains cut short, misspelled, or another prompt's."""
+
+    def damage(prompts, chains):
+        rng = Random(0)
+        for i in rng.sample(range(TRACES), 6):
+            at = rng.randrange(len(chains[i]))
+            before, after = chains[i][:at], chains[i][at + 1 :]
+            chains[i] = rng.choice(
+                [before, before + after, before + rng.choice(chains[i]) + after, chains[i - 1]]
+            )
+        return prompts, chains
+
+    _score(tuning.TASKS[::3], damage)
 
 
 def multiplication():
@@ -131,10 +150,6 @@ def random_carry():
 
 def windows():
     """A decision tree and a small neural network that read the last 48 characters, on the same traces."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.neural_network import MLPClassifier
-    from sklearn.tree import DecisionTreeClassifier
-
     warnings.simplefilter("ignore", ConvergenceWarning)
     peers = {
         "decision tree": DecisionTreeClassifier(criterion="entropy", random_state=0),
@@ -143,16 +158,14 @@ def windows():
         ),
     }
 
-    def row(name, learner):
-        start, tasks = time.process_time(), held_out_tasks.TASKS
-        errors = [error(learner(task).fit(*task.draw(TRACES, 0)), *task.draw(TESTED, 1)) for task in tasks]
+    def row(name, peer):
+        start, tasks, learner = time.process_time(), held_out_tasks.TASKS, sp.WindowLearner(peer, 48)
+        errors = [error(learner.fit(*task.draw(TRACES, 0)), *task.draw(TESTED, 1)) for task in tasks]
         learned = f"{sum(found < LEARNED for found in errors)} of {len(tasks)}"
         return name, learned, median(errors), min(errors), time.process_time() - start
 
-    learners = {"rule learner": lambda task: sp.RuleLearner(task.tokens)}
-    learners |= {name: lambda _, peer=peer: sp.WindowLearner(peer, 48) for name, peer in peers.items()}
     headers = ["learner", "held-out tasks under 1%", "median error", "least error", "seconds in all"]
-    print_table(headers, map(row, learners, learners.values(), strict=True))
+    print_table(headers, map(row, peers, peers.values(), strict=True))
 
 
 def first_run():
@@ -165,7 +178,9 @@ def first_run():
 
 
 ON_FILES = (multiplication, scratchpads, noise, random_carry)
-SECTIONS = {section.__name__: section for section in (tuned, held_out, windows, first_run, *ON_FILES)}
+SECTIONS = {
+    section.__name__: section for section in (tuned, held_out, damaged, windows, first_run, *ON_FILES)
+}
 
 if __name__ == "__main__":
     sp.RuleLearner().fit(*tuning.TASKS[0].draw(TRACES, 0))  # fills Numba's cache

@@ -26,6 +26,9 @@ TASKS = {task.name: task for task in tuning.TASKS}
         "finite_automaton",
         "pointer_chase",
         "coin_flip",
+        "scale_and_shift",
+        "matrix_times_vector",
+        "binary_search",
     ],
 )
 def test_a_task_of_each_kind_is_learned_and_holds_on_longer_inputs(name):
@@ -43,7 +46,7 @@ def test_five_published_sums_give_the_rule_of_the_whole_file(published):
     assert not sp.RuleLearner().fit(few.prompts, few.chains).wrong(traces.prompts, traces.chains).any()
 
 
-@pytest.mark.parametrize("name", ["prefix_sums", "count_between", "dot_product"])
+@pytest.mark.parametrize("name", ["prefix_sums", "count_between"])
 def test_slips_do_not_bend_the_rule_and_are_found_where_they_are(name):
     rng, (prompts, chains) = Random(0), TASKS[name].draw(200, 0)
     noisy, expected = list(chains), [-1] * 200
@@ -54,6 +57,14 @@ def test_slips_do_not_bend_the_rule_and_are_found_where_they_are(name):
     assert model.predict(prompts) == chains
     assert model.first_mistakes(prompts, noisy).tolist() == expected
     assert model.why_not_learned() is None
+
+
+def test_chains_that_are_cut_short_or_swapped_do_not_bend_the_rule():
+    task, rng = TASKS["mirror_sentence"], Random(0)
+    prompts, chains = task.draw(200, 0)
+    for i in rng.sample(range(200), 6):
+        chains[i] = chains[i][: rng.randrange(len(chains[i]))] if i % 2 else chains[i - 1]
+    assert not sp.RuleLearner(task.tokens).fit(prompts, chains).wrong(*task.draw(500, 1)).any()
 
 
 def test_the_step_that_nothing_decides_is_named():

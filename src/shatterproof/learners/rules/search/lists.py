@@ -23,6 +23,8 @@ from shatterproof.learners.rules.search.proposals import Leaf
 from shatterproof.learners.rules.search.sample import Pieces, scattered
 from shatterproof.traces import Indices
 
+_COINCIDENCE_BITS = 10  # for a rule that one piece alone supports: some two tests will single out any slip
+
 
 @dataclass(frozen=True, slots=True)
 class Fit:
@@ -53,6 +55,7 @@ def assess(drafts: Iterable[Draft], pieces: Pieces) -> Fit:
             outputs[applies], left = values[applies], left & ~applies
             kept.append(Draft(tests, test_bits, _plainly(leaf, values[reached], pieces)))
             rule_bits += RULE_BITS + test_bits + (REUSE_BITS if leaf.expression in leaves else leaf.bits)
+            rule_bits += _COINCIDENCE_BITS * (len(tests) > 1 and np.count_nonzero(applies) == 1)
             entry_bits += leaf.entry_bits
             leaves.add(leaf.expression)
     wrong = np.flatnonzero(outputs != pieces.values)
@@ -91,7 +94,7 @@ def shortest_list(pieces: Pieces, effort: Effort, best: Fit, most_bits: float, m
             ListSearch(bank, effort, min(best.bits, most_bits), 3 if attempt else 1 + effort.beam).run(hints),
             pieces,
         )
-        best = min(best, fit, key=lambda found: found.bits)
+        best = min([best, fit, *_shorter(fit, pieces)], key=lambda found: found.bits)
         unseen = np.setdiff1d(fit.wrong, chosen)
         if not fit.drafts or not len(unseen) or len(fit.wrong) > len(pieces) * 0.3 / (1 + attempt):
             break
@@ -99,6 +102,14 @@ def shortest_list(pieces: Pieces, effort: Effort, best: Fit, most_bits: float, m
             break
         chosen = np.concatenate([chosen, unseen[scattered(len(unseen))[:32]]])
     return best
+
+
+def _shorter(fit: Fit, pieces: Pieces) -> list[Fit]:
+    """Return the list without each of its rules that has several tests."""
+    drafts = fit.drafts
+    return [
+        assess(drafts[:i] + drafts[i + 1 :], pieces) for i, rule in enumerate(drafts) if len(rule.tests) > 1
+    ]
 
 
 def _large_tables(pieces: Pieces, effort: Effort) -> list[Fit]:
