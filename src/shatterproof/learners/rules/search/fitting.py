@@ -74,7 +74,7 @@ def _trimmed_search(traces: Traces, by_words: bool) -> tuple[Reading, int]:
         readings = best_readings(kept, by_words)
         best, work = readings[0], work + sum(reading.sample.work for reading in readings)
         found.append((best.best.bits + (len(traces) - len(kept)) * (20 + 400 / len(traces)), best))
-        if not best.best.errors or len(traces) < _LEAST_TRIMMED:
+        if not best.best.errors or len(traces) < _LEAST_TRIMMED or work > 4 * FIRST_WORK:
             break
         right = np.flatnonzero(
             _program(best.sample.text.lexicon, best.best.node, kept).first_mistakes(kept) < 0
