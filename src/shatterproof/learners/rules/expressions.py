@@ -6,8 +6,6 @@ call that generation makes for one. It must read nothing at or after ``rows.now`
 scan of a finished chain agree with generation.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple

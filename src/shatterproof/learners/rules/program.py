@@ -1,7 +1,5 @@
 """A learned rule, and the two ways to run it: generating chains, and scanning finished ones."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -4,8 +4,6 @@ The form is released. Operations, units and splittings are saved by name, and a 
 meaning: new behaviour takes a new name, and a new field takes a default that keeps the old behaviour.
 """
 
-from __future__ import annotations
-
 from typing import Annotated, Any
 
 import msgspec

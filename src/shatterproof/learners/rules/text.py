@@ -1,7 +1,5 @@
 """Traces split into lexemes and indexed, so that a head finds its place in constant time."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache

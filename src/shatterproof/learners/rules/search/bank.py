@@ -1,7 +1,5 @@
 """The bank: pools of the cheapest expressions that differ on some rows, grown bottom-up from every `Use`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """A beam search over decision lists, on the few hundred rows of one bank."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from math import inf, log2
 from typing import NamedTuple

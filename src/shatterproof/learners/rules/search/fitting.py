@@ -1,7 +1,5 @@
 """Which traces the search sees: the first few hundred, less the slips, and then the rare cases."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from shatterproof.learners.rules.program import Node, Program

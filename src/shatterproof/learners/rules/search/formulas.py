@@ -1,7 +1,5 @@
 """Leaves that compute: arithmetic on a few values, found by meeting in the middle."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial, reduce
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What each pool holds besides the results of every `Use`, what its members cost, and which are kept."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from math import log2
 

@@ -1,7 +1,5 @@
 """Leaves that look up: the keys of a table, and its entries."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product

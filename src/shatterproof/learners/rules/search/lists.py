@@ -4,8 +4,6 @@ The search sees a few hundred rows. Its list is checked on all of them, and rows
 the next round.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf

@@ -3,8 +3,6 @@
 They are found by undoing the operation on a few pieces, the *probes*, and looking up what is left.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import combinations, product

@@ -1,7 +1,5 @@
 """Pools of expressions, held as matrices of their results, and the cheapest ways to combine them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Leaves that might explain some pieces: constants and copies, and how all proposals are weighed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The ways to split and cut some traces, and how hard each way is searched."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from math import inf
 

@@ -1,7 +1,5 @@
 """The traces that one search works on, and the pieces to be predicted."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from math import log2
 

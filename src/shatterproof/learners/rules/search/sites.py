@@ -4,8 +4,6 @@ Pieces at the same place in a template are followed by the same signs, and that 
 to predict. Most sites then need only a constant, and the search is spent on the slots.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from math import inf
 

@@ -1,7 +1,5 @@
 """Which words and signs belong to the chains' template, and which are data."""
 
-from __future__ import annotations
-
 from itertools import compress
 
 import numpy as np
