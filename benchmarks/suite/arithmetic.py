@@ -252,3 +252,65 @@ def sum_of_prices(rng: Random, size: int) -> tuple[str, str]:
     prices, totals = ([f"${n / 100:.2f}" for n in row] for row in (cents, accumulate(cents, initial=0)))
     lines = map("{} + {} = {}\n".format, totals[:-1], prices, totals[1:], strict=True)
     return f"Total of {joined(prices, ', ')}\n", "".join(lines)
+
+
+@task(SCRATCHPADS, (9, 13))
+def decimal_to_binary(rng: Random, size: int) -> tuple[str, str]:
+    """``bin 6:`` gives ``6=2*3+0; 3=2*1+1; 1=2*0+1; #### 110``."""
+    value = rng.randrange(2 ** (size - 1), 2**size)
+    prompt, steps, bits = f"bin {value}:", [], []
+    while value:
+        half, bit = divmod(value, 2)
+        steps.append(f"{value}=2*{half}+{bit};")
+        bits.append(bit)
+        value = half
+    return prompt, f"{joined(steps)} #### {joined(bits[::-1], '')}"
+
+
+@task(RASP_L, (3, 7))
+def fibonacci_terms(rng: Random, size: int) -> tuple[str, str]:
+    """``a1=4 a2=9 a4=?`` gives the lines ``a3=4+9=13``, ``a4=9+13=22`` and ``Answer: 22``."""
+    a, b = rng.randint(1, 30), rng.randint(1, 30)
+    prompt, lines = f"a1={a} a2={b} a{size + 2}=?\n", []
+    for place in range(3, size + 3):
+        lines.append(f"a{place}={a}+{b}={a + b}\n")
+        a, b = b, a + b
+    return prompt, f"{''.join(lines)}Answer: {b}"
+
+
+@task(CLRS, (3, 7))
+def maximum_subarray(rng: Random, size: int) -> tuple[str, str]:
+    """``A: [3 -5]`` gives the lines ``x=3 sum=3 run=3 best=3``, ``x=-5 sum=-2 run=0 best=3``, ``max: 3``."""
+    values = [rng.randint(-9, 9) for _ in range(size)]
+    run, best, lines = 0, 0, []
+    for value in values:
+        total = run + value
+        run = max(total, 0)
+        best = max(best, run)
+        lines.append(f"x={value} sum={total} run={run} best={best}\n")
+    return f"A: [{joined(values)}]\n", f"{''.join(lines)}max: {best}"
+
+
+@task(SCRATCHPADS, (2, 5))
+def three_term_addition(rng: Random, size: int) -> tuple[str, str]:
+    """``$48+37+99=`` gives ``(8,7,9,c0:4,c2)(4,3,9,c2:8,c1)184$``. The last carry is written even if 0."""
+    terms = [number(rng, size) for _ in range(3)]
+    carry, steps, answer = 0, [], []
+    for column in zip(*(str(term)[::-1] for term in terms), strict=True):
+        after, digit = divmod(sum(map(int, column)) + carry, 10)
+        steps.append(f"({joined(column, ',')},c{carry}:{digit},c{after})")
+        answer.append(digit)
+        carry = after
+    return f"${joined(terms, '+')}=", f"{''.join(steps)}{carry}{joined(answer[::-1], '')}$"
+
+
+@task(RASP_L, (3, 7))
+def bare_subtraction(rng: Random, size: int) -> tuple[str, str]:
+    """``52-17=`` gives ``5130``: each column's digit and then its borrow, from the right."""
+    small, large = sorted(number(rng, size) for _ in range(2))
+    borrow, chain = 0, ""
+    for a, b in zip(str(large)[::-1], str(small)[::-1], strict=True):
+        difference = int(a) - int(b) - borrow
+        borrow = int(difference < 0)
+        chain += f"{difference % 10}{borrow}"
+    return f"{large}-{small}=", chain

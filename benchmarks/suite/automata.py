@@ -8,6 +8,7 @@ from string import ascii_uppercase
 from benchmarks.suite.task import (
     CHOMSKY,
     CLRS,
+    RASP_L,
     Task,
     add_to,
     digits,
@@ -142,3 +143,95 @@ def twelve_states(rng: Random, size: int) -> tuple[str, str]:
     word = letters(rng, size, "abcdef")
     _, *states = accumulate(word, lambda state, letter: following[letter][state], initial=0)
     return f"{word}:", "".join(ascii_uppercase[state] for state in states)
+
+
+@task(CHOMSKY, (2, 5), "words")
+def postfix_stack(rng: Random, size: int) -> tuple[str, str]:
+    """``eval 3 4 + :`` gives ``3 -> 3 ; 4 -> 3 4 ; + -> 7 ; value 7``: the stack, modulo 10."""
+    stack, program, steps, unread = [], [], [], size + 1
+    while unread or len(stack) > 1:
+        if len(stack) > 1 and (not unread or rng.random() < 0.5):
+            token, b, a = rng.choice("+*"), stack.pop(), stack.pop()
+            stack.append((a + b if token == "+" else a * b) % 10)
+        else:
+            token, unread = str(rng.randint(1, 9)), unread - 1
+            stack.append(int(token))
+        program.append(token)
+        steps.append(f"{token} -> {joined(stack)} ;")
+    return f"eval {joined(program)} :", f" {joined(steps)} value {stack[0]}"
+
+
+@task(CHOMSKY, (4, 10))
+def given_automaton(rng: Random, size: int) -> tuple[str, str]:
+    """``A0B A1A B0C B1A C0C C1B / A / 001 =`` gives ``A0B0C1B end B``: the prompt lists the moves."""
+    moves = {state + bit: rng.choice("ABC") for state in "ABC" for bit in "01"}
+    word, path = letters(rng, size, "01"), rng.choice("ABC")
+    for bit in word:
+        path += bit + moves[path[-1] + bit]
+    table = joined(move + state for move, state in moves.items())
+    return f"{table} / {path[0]} / {word} =", f"{path} end {path[-1]}"
+
+
+@task(RASP_L, (4, 12), "words")
+def turnstile(rng: Random, size: int) -> tuple[str, str]:
+    """``events coin push ?`` gives ``locked coin / unlock open push / pass locked ; final locked``."""
+    moves = {
+        ("locked", "coin"): ("unlock", "open"),
+        ("locked", "push"): ("refuse", "locked"),
+        ("locked", "kick"): ("alarm", "jammed"),
+        ("open", "coin"): ("refund", "open"),
+        ("open", "push"): ("pass", "locked"),
+        ("open", "kick"): ("pass", "locked"),
+        ("jammed", "coin"): ("refund", "jammed"),
+        ("jammed", "push"): ("refuse", "jammed"),
+        ("jammed", "kick"): ("reset", "locked"),
+    }
+    events, state, steps = rng.choices(("coin", "push", "kick"), k=size), "locked", []
+    for event in events:
+        output, state = moves[state, event]
+        steps.append(f"{event} / {output} {state}")
+    return f"events {joined(events)} ?", f" locked {joined(steps)} ; final {state}"
+
+
+@task(CHOMSKY, (5, 9))
+def turing_tape(rng: Random, size: int) -> tuple[str, str]:
+    """``A101_`` gives the lines ``0B01_``, ``01C1_``, ``011A_`` and ``halt``: the state marks the head."""
+    moves = {"A0": "0A", "A1": "0B", "B0": "1C", "B1": "1B", "C0": "0B", "C1": "1A"}
+    tape, lines = f"A{letters(rng, size, '01')}_", []
+    prompt = f"{tape}\n"
+    for head in range(size):
+        tape = tape[:head] + moves[tape[head : head + 2]] + tape[head + 2 :]
+        lines.append(f"{tape}\n")
+    return prompt, f"{''.join(lines)}halt"
+
+
+@task(CLRS, (2, 5))
+def shunting_yard(rng: Random, size: int) -> tuple[str, str]:
+    """``a*b+c`` gives lines such as ``b ops=* out=ab`` and ``+ ops=+ out=ab*``, then ``rpn ab*c+``."""
+    infix = letters(rng, 1, "abcdef")
+    infix += "".join(rng.choice("+*") + letter for letter in letters(rng, size, "abcdef"))
+    stack, out, lines = "", "", []
+    for token in infix:
+        if token.isalpha():
+            out += token
+        else:
+            while stack and (token == "+" or stack[-1] == "*"):
+                stack, out = stack[:-1], out + stack[-1]
+            stack += token
+        lines.append(f"{token} ops={stack} out={out}\n")
+    return f"{infix}\n", f"{''.join(lines)}rpn {out}{stack[::-1]}"
+
+
+@task(CHOMSKY, (4, 9), "words")
+def close_the_brackets(rng: Random, size: int) -> tuple[str, str]:
+    """``finish < [ ] :`` gives ``< needs > ; [ needs ] > ; ] needs > ; answer >``."""
+    closers = {"(": ")", "[": "]", "{": "}", "<": ">"}
+    needed, word, steps = [], [], []
+    for _ in range(size):
+        if len(needed) > 1 and rng.random() < 0.5:
+            word.append(needed.pop(0))
+        else:
+            word.append(rng.choice(list(closers)))
+            needed.insert(0, closers[word[-1]])
+        steps.append(f"{word[-1]} needs {joined(needed)} ;")
+    return f"finish {joined(word)} :", f" {joined(steps)} answer {joined(needed)}"

@@ -1,5 +1,6 @@
 """Tasks that the rule learner was developed on: look-up by key."""
 
+import json
 from functools import partial
 from itertools import accumulate, pairwise
 from random import Random
@@ -7,6 +8,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 from benchmarks.suite.task import (
     CLRS,
+    NAMES,
     RASP_L,
     SCRATCHPADS,
     SYMBOLIC,
@@ -142,3 +144,76 @@ def merge_two_lists(rng: Random, size: int) -> tuple[str, str]:
         a, b = left[0], right[0]
         lines.append(f"{a} vs {b}: take {(left if a <= b else right).pop(0)}\n")
     return prompt, f"{''.join(lines)}done"
+
+
+@task(CLRS, (4, 8))
+def gather_by_index(rng: Random, size: int) -> tuple[str, str]:
+    """``A=[q,m,z] I=[2,0]`` gives the lines ``A[2]=z``, ``A[0]=q`` and ``out=[z,q]``."""
+    array, places = letters(rng, size), digits(rng, size // 2 + 1, size)
+    lines = "".join(f"A[{place}]={array[place]}\n" for place in places)
+    return (
+        f"A=[{joined(array, ',')}] I=[{joined(places, ',')}]\n",
+        f"{lines}out=[{joined((array[place] for place in places), ',')}]",
+    )
+
+
+@task(SCRATCHPADS, (4, 9), "words")
+def last_write_wins(rng: Random, size: int) -> tuple[str, str]:
+    """``set x 41 set y 7 set x 23 ; get x y ->`` gives ``x holds 23 , y holds 7 ; return 23 7``."""
+    writes = list(zip(letters(rng, size, "uvwxyz"), digits(rng, size, 100), strict=True))
+    memory = dict(writes)
+    asked = rng.choices(list(memory), k=size // 2)
+    steps = joined((f"{key} holds {memory[key]}" for key in asked), " , ")
+    return (
+        f"{joined(f'set {key} {value}' for key, value in writes)} ; get {joined(asked)} ->",
+        f" {steps} ; return {joined(memory[key] for key in asked)}",
+    )
+
+
+@task(RASP_L, (3, 6))
+def json_fields(rng: Random, size: int) -> tuple[str, str]:
+    """``{"kel": 407, "mo": 12} get mo,kel`` gives the lines ``- mo: 12`` and ``- kel: 407``."""
+    record: dict[str, int] = {}
+    while len(record) < size:
+        record[letters(rng, rng.randint(2, 4))] = rng.randrange(1000)
+    asked = rng.sample(list(record), size - 1)
+    return (
+        f"{json.dumps(record)} get {joined(asked, ',')}\n",
+        "".join(f"- {key}: {record[key]}\n" for key in asked),
+    )
+
+
+@task(CLRS, (3, 6))
+def follow_children(rng: Random, size: int) -> tuple[str, str]:
+    """``k(d,m) d(m,k) m(k,d) k:LR=`` gives ``kLdRk``: go to the left or the right child."""
+    nodes = rng.sample(ascii_lowercase, size)
+    children = {node: rng.sample(nodes, 2) for node in nodes}
+    turns, path = letters(rng, rng.randint(2, size + 1), "LR"), rng.choice(nodes)
+    for turn in turns:
+        path += turn + children[path[-1]][turn == "R"]
+    graph = joined(f"{node}({left},{right})" for node, (left, right) in children.items())
+    return f"{graph} {path[0]}:{turns}=", path
+
+
+@task(SYMBOLIC, (3, 4), "words")
+def relation_hops(rng: Random, size: int) -> tuple[str, str]:
+    """``Jo boss Gus . Gus aunt Amy . ask Jo boss aunt :`` gives ``Jo boss Gus ; Gus aunt Amy ; so Amy``."""
+    people, relations = rng.sample(NAMES, size), ("boss", "aunt")
+    facts = {(a, r): rng.choice([b for b in people if b != a]) for a in people for r in relations}
+    story = rng.sample([f"{a} {relation} {b} ." for (a, relation), b in facts.items()], len(facts))
+    person, hops = rng.choice(people), rng.choices(relations, k=rng.randint(2, size))
+    prompt, steps = f"{joined(story)} ask {person} {joined(hops)} :", []
+    for relation in hops:
+        steps.append(f"{person} {relation} {facts[person, relation]} ;")
+        person = facts[person, relation]
+    return prompt, f" {joined(steps)} so {person}"
+
+
+@task(RASP_L, (3, 6), "words")
+def set_intersection(rng: Random, size: int) -> tuple[str, str]:
+    """``{ 4 17 } & { 9 4 } =`` gives ``4 in , 17 out => { 4 }``."""
+    pool = rng.sample(range(50), 2 * size)
+    one, other = rng.sample(pool, size), rng.sample(pool, size)
+    steps = joined((f"{item} {'in' if item in other else 'out'}" for item in one), " , ")
+    both = joined(["{", *(item for item in one if item in other), "}"])
+    return f"{{ {joined(one)} }} & {{ {joined(other)} }} =", f" {steps} => {both}"

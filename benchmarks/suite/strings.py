@@ -1,13 +1,15 @@
 """Tasks that the rule learner was developed on: edits of strings and lists."""
 
 from functools import partial
+from itertools import groupby, pairwise
 from random import Random
-from string import ascii_uppercase
+from string import ascii_lowercase, ascii_uppercase
 
 from benchmarks.suite.task import (
     CHOMSKY,
     CLRS,
     RASP_L,
+    SYMBOLIC,
     Task,
     add_to,
     digits,
@@ -113,3 +115,53 @@ def replace_a_word(rng: Random, size: int) -> tuple[str, str]:
     edited = [new if word == old else word for word in words]
     steps = map("{} : {} |".format, words, edited, strict=False)
     return f"replace {old} by {new} in {joined(words)} =>", f" {joined(steps)} result {joined(edited)}"
+
+
+@task(RASP_L, (2, 5))
+def run_lengths(rng: Random, size: int) -> tuple[str, str]:
+    """``rle aaabcc:`` gives ``aaa=a3 b=b1 cc=c2 => a3b1c2``."""
+    runs, letter = [], ""
+    for _ in range(size):
+        letter = rng.choice([other for other in "abcdef" if other != letter])
+        runs.append(letter * rng.randint(1, 4))
+    codes = [f"{run[0]}{len(run)}" for run in runs]
+    return (
+        f"rle {''.join(runs)}:",
+        f"{joined(map('{}={}'.format, runs, codes, strict=False))} => {''.join(codes)}",
+    )
+
+
+@task(SYMBOLIC, (3, 8))
+def shift_cipher(rng: Random, size: int) -> tuple[str, str]:
+    """``Decode rot-13: "ur"`` gives the lines ``1. u -> h``, ``2. r -> e`` and ``Original text: "he"``."""
+    word = letters(rng, size)
+    plain = "".join(ascii_lowercase[(ascii_lowercase.index(letter) + 13) % 26] for letter in word)
+    lines = (f"{place}. {a} -> {b}\n" for place, (a, b) in enumerate(zip(word, plain, strict=True), 1))
+    return f'Decode rot-13: "{word}"\n', f'{"".join(lines)}Original text: "{plain}"'
+
+
+@task(RASP_L, (4, 9), "words")
+def drop_repeats(rng: Random, size: int) -> tuple[str, str]:
+    """``uniq oak oak elm :`` gives ``oak new , oak same , elm new => oak elm``: neighbours only."""
+    trees = ("oak", "elm", "ash", "birch", "willow", "pine", "maple", "yew")
+    words = [rng.choice(trees)]
+    while len(words) < size:
+        words.append(words[-1] if rng.random() < 0.3 else rng.choice(trees))
+    steps = (f"{word} {'same' if word == last else 'new'}" for last, word in pairwise(["", *words]))
+    return f"uniq {joined(words)} :", f" {joined(steps, ' , ')} => {joined(w for w, _ in groupby(words))}"
+
+
+@task(CLRS, (3, 7), "words")
+def apply_edit_script(rng: Random, size: int) -> tuple[str, str]:
+    """``cup pen | del keep ins box :`` gives ``del cup , keep pen , ins box => pen box``."""
+    things = ("cup", "pen", "box", "map", "key", "hat", "lamp", "rope", "bell", "drum")
+    source, script, steps, result = [], [], [], []
+    for edit in rng.choices(("keep", "del", "ins"), (2, 1, 1), k=size):
+        word = rng.choice(things)
+        script.append(f"ins {word}" if edit == "ins" else edit)
+        steps.append(f"{edit} {word}")
+        if edit != "ins":
+            source.append(word)
+        if edit != "del":
+            result.append(word)
+    return joined([*source, "|", *script, ":"]), joined(["", joined(steps, " , "), "=>", *result])

@@ -12,6 +12,7 @@ from benchmarks.suite.task import (
     SYMBOLIC,
     Task,
     add_to,
+    digits,
     joined,
     letters,
     number,
@@ -159,3 +160,68 @@ def sums_in_words(rng: Random, size: int) -> tuple[str, str]:
         steps.append(f"{names[total]} plus {names[value]} is {names[(total + value) % 10]} .")
         total = (total + value) % 10
     return f"add {joined(names[value] for value in values)} :", f" {joined(steps)}"
+
+
+@task(SYMBOLIC, (2, 4), "words")
+def web_of_lies(rng: Random, size: int) -> tuple[str, str]:
+    """``Jo is honest . Gus says Jo is lying .`` leads to ``Jo is honest , so Gus is lying .``"""
+    names = rng.sample((*NAMES, "Mira", "Noor"), size + 1)
+    kinds = ("honest", "lying")
+    kind = rng.choice(kinds)
+    story, steps = [f"{names[0]} is {kind} ."], []
+    for subject, speaker in pairwise(names):
+        claim = rng.choice(kinds)
+        after = "honest" if claim == kind else "lying"
+        story.append(f"{speaker} says {subject} is {claim} .")
+        steps.append(f"{subject} is {kind} , so {speaker} is {after} .")
+        kind = after
+    return (
+        f"{joined(story)} Is {names[-1]} honest ?",
+        f" {joined(steps)} The answer is {'yes' if kind == 'honest' else 'no'} .",
+    )
+
+
+@task(SYMBOLIC, (2, 5))
+def days_later(rng: Random, size: int) -> tuple[str, str]:
+    """``It is Friday. Wait 3 days, ...`` leads to ``3 days after Friday is Monday.``, a line a wait."""
+    days = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+    day, waits = rng.randrange(7), [rng.randint(2, 6) for _ in range(size)]
+    plan = joined((f"{wait} days" for wait in waits), ", then ")
+    prompt, lines = f"Q: It is {days[day]}. Wait {plan}. What day is it?\n", []
+    for wait in waits:
+        lines.append(f"{wait} days after {days[day]} is {days[(day + wait) % 7]}.\n")
+        day = (day + wait) % 7
+    return prompt, f"{''.join(lines)}So the answer is {days[day]}."
+
+
+@task(SYMBOLIC, (2, 5))
+def shuffled_objects(rng: Random, size: int) -> tuple[str, str]:
+    """``Amy and Jo swap.`` leads to ``(1) Amy and Jo swap: Amy has red, Gus has tan, Jo has blue.``"""
+    people, colours = ("Amy", "Gus", "Jo"), ("red", "blue", "tan", "green", "pink", "white")
+    held = dict(zip(people, rng.sample(colours, 3), strict=True))
+
+    def state() -> str:
+        return joined((f"{person} has {colour}" for person, colour in held.items()), ", ")
+
+    story, lines = [f"{state()}."], []
+    for step in range(1, size + 1):
+        a, b = rng.sample(people, 2)
+        held[a], held[b] = held[b], held[a]
+        story.append(f"{a} and {b} swap.")
+        lines.append(f"({step}) {a} and {b} swap: {state()}.\n")
+    asked = rng.choice(people)
+    return f"{joined(story)} What does {asked} have?\n", f"{''.join(lines)}Answer: {held[asked]}"
+
+
+@task(SYMBOLIC, (2, 5), "words")
+def rock_paper_scissors(rng: Random, size: int) -> tuple[str, str]:
+    """``Rounds : rock v paper . Score ?`` gives ``rock loses to paper , 0 to 1 . Final score 0 to 1 .``"""
+    hands, verbs = ("rock", "paper", "scissors"), ("ties with", "beats", "loses to")
+    won, lost, rounds, steps = 0, 0, [], []
+    for _ in range(size):
+        mine, yours = digits(rng, 2, 3)
+        outcome = (mine - yours) % 3
+        won, lost = won + (outcome == 1), lost + (outcome == 2)
+        rounds.append(f"{hands[mine]} v {hands[yours]}")
+        steps.append(f"{hands[mine]} {verbs[outcome]} {hands[yours]} , {won} to {lost} .")
+    return f"Rounds : {joined(rounds, ' , ')} . Score ?", f" {joined(steps)} Final score {won} to {lost} ."
