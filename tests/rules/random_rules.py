@@ -1,13 +1,14 @@
 """Random rules and awkward texts. Rules are drawn from the registry, so a new operation is tested at once."""
 
 from shatterproof.learners.rules.expressions import OPERATIONS, Expr, constant
+from shatterproof.learners.rules.figures import Format
 from shatterproof.learners.rules.numerals import Style
 from shatterproof.learners.rules.program import Program, Rule, Split
 from shatterproof.learners.rules.text import UNITS, Lexicon
 
 FRAGMENTS = [
     *"0123719", *"abcAB", *"   ,,\n\n+=-()|;.", "ab", "so", "is", "-5", "-0", "07", "12", "1 0 1", "a1",
-    "2*3", "é", "λ", "中", "→", "😀", "\0", "\t", "9" * 18, "-" + "4" * 17, "1" * 25,
+    "2*3", "1.75", "1,500", "é", "λ", "中", "→", "😀", "\0", "\t", "9" * 18, "-" + "4" * 17, "1" * 25,
 ]  # fmt: skip
 LANDMARKS = [*" ,\n+=-(|;", "so", "is", "ab", "a", "→", "λ"]
 LEXICONS = [
@@ -33,6 +34,7 @@ def _literal(rng, name):
         "landmark": LANDMARKS,
         "fixed": [None, "", *FRAGMENTS],
         "padded": [1, 3],
+        "formatted": [Format(2, False, 0), Format(0, True, 6)],
         "numeral": [style],
         "written": [style],
     }

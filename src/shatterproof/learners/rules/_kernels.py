@@ -25,6 +25,7 @@ MINUS = WORD + (ord("-") << FIRST_SHIFT)
 # What a position is. A lexeme is a number, a word or one other character.
 CHARACTER, DIGIT, LETTER, OTHER, RUN, KEPT = (1 << bit for bit in range(6))
 LEXEME, VISIBLE, FIELD, NUMBER, NAME, ITEM, SKELETON = (1 << bit for bit in range(6, 13))
+FIGURE = 1 << 13  # the first digit of a number that does not go on from another, as 75 does in 1.75
 _SPACE = 0
 AT_KINDS, AT_SIGNS, AT_SPACES, AT_CHARACTERS = range(4)  # where lexemes end
 
@@ -117,6 +118,9 @@ def append(
                 flags[p] |= KEPT
                 for character in dropped:
                     flags[p] &= ~(KEPT * (character == token))
+            if kind == DIGIT and not (p > zone and flags[p - 1] & DIGIT):
+                goes_on = p - 1 > zone and flags[p - 2] & DIGIT and (tokens[p - 1] | 2) == 46  # , or .
+                flags[p] |= 0 if goes_on else FIGURE
             if not joins:
                 flags[p] |= LEXEME | (VISIBLE if kind != _SPACE else 0)
             if signed or (not joins and kind & (DIGIT | LETTER)):
@@ -189,6 +193,27 @@ def seek(
                 rank[fence, far] == rank[fence, near] and (far < middle[r]) == (near < middle[r])
             ):
                 found[k, r] = far
+    return found
+
+
+@kernel
+def part_without(
+    rank: Array, select: Array, marks: Array, rows: Array, cuts: Array, unwanted: Array, skips: Array
+) -> Array:
+    """Cut the chain at a mark, and find the part that lacks another mark after `skips` others have."""
+    found = np.full(skips.shape, BLANK, np.int64)
+    for k in range(len(skips)):
+        cut, other = cuts[k, 0], unwanted[k, 0]
+        for r in range(skips.shape[1]):
+            horizon = rows[2 + max(marks[cut, 3], marks[other, 3]), r]
+            first, left, last = rows[1, r], skips[k, r], rank[cut, horizon]
+            for i in range(rank[cut, first], last + 1 if left >= 0 else 0):
+                stop = np.int64(select[cut, i]) if i < last else horizon
+                left -= rank[other, first] == rank[other, stop]
+                if left < 0:
+                    found[k, r] = first
+                    break
+                first = stop
     return found
 
 

@@ -18,11 +18,14 @@ def describe(program: Program) -> str:
     """Return the rule as a note that a person can check against a trace."""
     names, sites = (
         _Names(),
-        sorted(_sites(program.root, ()), key=lambda site: _place(site[0]) != "at the start"),
+        sorted(_sites(program.root, ()), key=lambda site: _place(site[0], _Names()) != "at the start"),
     )
     fixed = {path: rules[0].leaf for path, rules in sites if _is_fixed(rules)}
     grouped = fixed if len(fixed) > _FEW else {}
     lines = [line for path, rules in sites if path not in grouped for line in _site_lines(path, rules, names)]
+    places: dict[Expr, list[str]] = defaultdict(list)
+    for path, leaf in grouped.items():
+        places[leaf].append(_place(path, names))
     lines += [f"{name} is {words}." for name, words in names.meanings.items()]
     if any(" no. " in line for line in lines):
         lines.append('Counting after "no." starts at 0.')
@@ -30,9 +33,6 @@ def describe(program: Program) -> str:
         lines.append(f"A kept character is a digit or letter that is not in {program.lexicon.dropped!r}.")
     if any(len(rules) > 1 for _, rules in sites):
         lines.append("The first line that applies is used. One that would write a blank does not apply.")
-    places: dict[Expr, list[str]] = defaultdict(list)
-    for path, leaf in grouped.items():
-        places[leaf].append(_place(path))
     lines += ["The rest is fixed text:"] * bool(places)
     lines += [f"  {names.action(leaf)} {'; '.join(where)}." for leaf, where in places.items()]
     return "\n".join(lines)
@@ -50,7 +50,7 @@ def _is_fixed(rules: Rules) -> bool:
     return len(rules) == 1 and not rules[0].tests and rules[0].leaf.name == "fixed"
 
 
-def _place(path: _Path) -> str:
+def _place(path: _Path, names: _Names) -> str:
     """Say where a site is: after what, and then whatever else sets it apart."""
     before = {_distance(context): shape for context, shape in path}
     text = ""
@@ -63,7 +63,7 @@ def _place(path: _Path) -> str:
         if distance not in before
         else [_CLASSES[before[distance]], text and repr(text)]
     )
-    others = [_circumstance(*step) for step in path if _distance(step[0]) not in range(distance + 1)]
+    others = [_circumstance(*step, names) for step in path if _distance(step[0]) not in range(distance + 1)]
     place = "after " + " and ".join(filter(None, lead)) if any(lead) else "anywhere"
     return place.replace("after the prompt", "at the start", not text) + (
         f" ({', '.join(others)})" if others else ""
@@ -78,18 +78,22 @@ def _distance(context: Expr) -> int | None:
     return None
 
 
-def _circumstance(context: Expr, shape: str | None) -> str:
+def _circumstance(context: Expr, shape: str | None, names: _Names) -> str:
     match context:
         case Expr(name="shape", arguments=[place]):
-            thing = _Names().words(place).removeprefix("the chain's ").replace(" or keyword", "")
+            thing = names.words(place).removeprefix("the chain's ").replace(" or keyword", "")
             return f"no {thing}" if shape is None else f"{thing} {_CLASSES.get(shape) or repr(shape)}"
-        case Expr(name="smaller", arguments=[Expr(name="count", arguments=[keyword, _, _]), most]):
+        case Expr(name="smaller", arguments=[Expr(name="count", arguments=[keyword, _, _]), most]) if (
+            keyword.name == "landmark"
+        ):
             return f"{keyword.literal!r} written {shape}{'+' * (shape == most.literal)} times"
-    return f"{context!r} is {quoted(shape)}"
+        case Expr(name="smaller", arguments=[counter, most]):
+            return f"{names.name(counter)} is {quoted(shape)}{' or more' * (shape == most.literal)}"
+    return f"{unbracketed(names.name(context))} is {quoted(shape)}"
 
 
 def _site_lines(path: _Path, rules: Rules, names: _Names) -> Iterator[str]:
-    place = _place(path)
+    place = _place(path, names)
     if place == "at the start":
         rules = tuple(
             Rule(tuple((_at_start(t), holds) for t, holds in r.tests), _at_start(r.leaf)) for r in rules
@@ -132,7 +136,7 @@ class _Names:
 
     def words(self, expression: Expr, holds: bool = True) -> str:
         operation = expression.operation
-        parts = [self._name(argument) for argument in expression.arguments]
+        parts = [self.name(argument) for argument in expression.arguments]
         parts += [expression.literal] * (operation.literal is not None)
         if callable(operation.words):
             return operation.words(*parts)
@@ -140,7 +144,7 @@ class _Names:
             operation.words.split("|")[not holds] if operation.gives == "test" else operation.words
         ).format(*parts)
 
-    def _name(self, expression: Expr) -> str:
+    def name(self, expression: Expr) -> str:
         words, operation = self.words(expression), expression.operation
         if operation.gives == "place" or "place" not in operation.takes:
             return words

@@ -111,13 +111,16 @@ def written_back(rows: Rows, marks: Array, skip: Array) -> Array:
     return np.where(place >= rows.middle, place, BLANK)
 
 
-def _part(mark: str) -> str:
+def part_name(mark: str) -> str:
+    """Name what lies between two of a mark."""
     return "line" if mark == repr("\n") else f"{mark}-separated part"
 
 
 def _segment_words(mark: str, back: str) -> str:
     return (
-        f"the start of this {_part(mark)}" if back == "0" else f"the start of the {_part(mark)} {back} back"
+        f"the start of this {part_name(mark)}"
+        if back == "0"
+        else f"the start of the {part_name(mark)} {back} back"
     )
 
 
@@ -178,7 +181,7 @@ def _shift_words(shift: str) -> str:
 @operation(
     "mark value mark value -> place",
     lambda cut, back, mark, shift: (
-        f"the {mark} at the same place in the {_part(cut)} {back} back{_shift_words(shift)}"
+        f"the {mark} at the same place in the {part_name(cut)} {back} back{_shift_words(shift)}"
     ),
     Use("parallels", "dividers offsets units shifts", 0.5, 0.8),
 )
@@ -215,7 +218,7 @@ def _count_words(mark: str, first: str, last: str) -> str:
 @operation(
     "mark place place -> value",
     _count_words,
-    Use("counters", "units|dividers recent here", 0),
+    Use("counts", "units|dividers recent here", 0),
     Use("sizes", "units|landmarks starts ends", 3, 0.3),
     Use("distances", "units origins|segments found", 2, 0.1),
 )

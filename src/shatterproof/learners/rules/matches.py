@@ -5,7 +5,7 @@ import numpy as np
 from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules._kernels import Array
 from shatterproof.learners.rules.expressions import Use, operation
-from shatterproof.learners.rules.heads import ahead, count, nth, rank_of
+from shatterproof.learners.rules.heads import ahead, count, nth, part_name, rank_of
 from shatterproof.learners.rules.text import Rows
 
 
@@ -112,6 +112,17 @@ def novel(rows: Rows, place: Array, marks: Array, skip: Array) -> Array:
 )
 def covering(rows: Rows, place: Array, marks: Array, total: Array) -> Array:
     return k.sift(*listed(rows, place, marks), total, 0 * total, k.REPEATED)
+
+
+@operation(
+    "mark mark value -> place",
+    lambda cut, mark, skip: f"the start of the chain's {nth(f'{part_name(cut)} without {mark}', skip)}",
+    Use("hops", "dividers verdicts counters", 2, 0.1),
+)
+def part_without(rows: Rows, cut: Array, marks: Array, skip: Array) -> Array:
+    """With a walk to the n-th landmark, this lets an answer gather the steps that had some verdict."""
+    text = rows.text
+    return k.part_without(text.rank, text.select, text.marks, rows.table, cut, marks, skip)
 
 
 def _find(

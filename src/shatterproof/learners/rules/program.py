@@ -10,6 +10,7 @@ from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules import (  # noqa: F401
     calculator,
     conditions,
+    figures,
     heads,
     leaves,
     letters,

@@ -37,6 +37,7 @@ UNITS = {
     "run of equal characters": Unit(k.RUN, 4),
     "separator": Unit(k.OTHER, 4),
     "kept character": Unit(k.KEPT, 3),  # a digit or letter that is not among the lexicon's dropped ones
+    "figure": Unit(k.FIGURE, 1),
 }
 
 

@@ -78,6 +78,17 @@ def digest(lines: Array, columns: Array) -> Array:
 
 
 @kernel
+def variety(lines: Array) -> Array:
+    """Count the distinct bytes in each line."""
+    last_seen, kinds = np.full(256, -1, np.int64), np.zeros(len(lines), np.int64)
+    for k in range(len(lines)):
+        for byte in lines[k]:
+            kinds[k] += last_seen[byte] != k
+            last_seen[byte] = k
+    return kinds
+
+
+@kernel
 def neighbourhoods(positions: Array, codes: Array, rows: Array, targets: Array) -> Array:
     """For each row, set a bit for each item next to an earlier copy of the target, or leads its line."""
     nearby = np.zeros(len(targets), np.int64)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from shatterproof.learners.rules.search.grammar import (
 from shatterproof.learners.rules.search.pools import Pool, cheapest, merged, packed
 from shatterproof.learners.rules.search.sample import Pieces
 from shatterproof.learners.rules.text import Mark
+
+_NEARBY_EFFORT = 1200
 
 
 class Bank:
@@ -42,6 +45,23 @@ class Bank:
                 self._pools[name] = pool.take(np.flatnonzero(FILTERS[name](self.rows, pool.values)))
         return self._pools[name]
 
+    @cached_property
+    def nearby(self) -> Bank:
+        """A bank of the last few numbers alone: a step often writes its operands just before its result."""
+        near, reads = Bank(self.pieces, _NEARBY_EFFORT), [("lexeme", "number"), ("character", "digit")]
+        reads = [("figure", "figure"), reads[0]] if self.sample.figures else reads
+        members = (
+            (
+                Expr(reader, Expr("behind", Expr("here"), mark(Mark(unit, False)), constant(skip))),
+                bits + 2 + i,
+            )
+            for i, (reader, unit) in enumerate(reads)
+            for skip, bits in list(CONSTANTS["skips"].items())[: 6 - 2 * i]
+        )
+        near._pools = dict.fromkeys(("values", "reads"), merged([self._listed(members)]))
+        near._pools["counters"] = self["counters"]
+        return near
+
     def _parts(self, name: str) -> Iterator[Pool]:
         if name in UNIT_POOLS:
             yield self._listed(
@@ -59,6 +79,11 @@ class Bank:
             marks = self["landmarks"]
             ranks = self.rows.text.rank[marks.values, self.rows.table[1:3, None]]
             yield marks.take(np.flatnonzero((ranks[0] < ranks[1]).any(axis=1)))
+        if name == "verdicts":  # the words that the chains have had so far
+            marks = self["dividers"]
+            yield marks.take(
+                np.flatnonzero([marks.expression(i).literal.isalpha() for i in range(len(marks))])
+            )
         if name == "followers":
             yield self._listed((constant(text), bits) for text, bits in self.sample.landmarks.items())
         if name == "clues":
@@ -66,6 +91,10 @@ class Bank:
         if name == "spelled":  # the characters of this word or number so far
             characters = mark(Mark("character", False))
             yield self._listed([(Expr("count", characters, Expr("lexeme_start"), Expr("here")), 0.5)])
+        if name == "values" and self.sample.figures:
+            yield self["figures"]
+        if name == "strides":
+            yield self._strides()
         if name == "here":
             yield self._listed([(Expr("here"), 0)])
         if name == "tests":
@@ -109,6 +138,18 @@ class Bank:
             )
 
         return Pool(packed(values) if operation.gives == "test" else values, bits + use.bits, expression)
+
+    def _strides(self) -> Pool:
+        """Return the counts that go up by several at each step, divided so that they count the steps."""
+        counts = self["counts"]
+        strides = np.gcd.reduce(counts.values - counts.values[:, :1], axis=1)
+        even = np.flatnonzero((strides > 1) & (strides <= 8) & (counts.values >= 0).all(axis=1))
+        counts, strides = counts.take(even), strides[even]
+        return Pool(
+            counts.values // strides[:, None],
+            counts.bits + 2.5,
+            lambda i: Expr("divide", counts.expression(i), constant(int(strides[i]))),
+        )
 
     def _clues(self) -> Pool:
         """Return the keys that often stand near an earlier copy of the piece: they may have led to it."""

@@ -11,7 +11,7 @@ from shatterproof.learners.rules.expressions import Expr
 from shatterproof.learners.rules.search import _kernels as k
 from shatterproof.learners.rules.search import proposals
 from shatterproof.learners.rules.search.bank import Bank
-from shatterproof.learners.rules.search.formulas import formulas
+from shatterproof.learners.rules.search.formulas import formulas, nearby_formulas
 from shatterproof.learners.rules.search.keys import tables
 from shatterproof.learners.rules.search.long_arithmetic import long_arithmetic
 from shatterproof.learners.rules.search.proposals import Leaf
@@ -146,8 +146,10 @@ class ListSearch:
         self._add(proposals.constants(self.pieces.take(chosen)))
         self._add(proposals.copies(bank, bank["values"], chosen, self.pieces.values[chosen]))
         self._finish(state)
-        for propose in (formulas, tables):
-            if self._room(state) > 16 and len(chosen) > 2 and len(self.asked) <= self.dear_proposals:
+        dear = (formulas, tables) if len(self.asked) <= self.dear_proposals else ()
+        dearest = (nearby_formulas, proposals.far_copies) if len(self.asked) <= 2 else ()
+        for propose in (*dear, *dearest):
+            if self._room(state) > (16 if propose in dear else 60) and len(chosen) > 2:
                 self._add(propose(bank, chosen))
                 self._finish(state)
 

@@ -12,6 +12,7 @@ from shatterproof.learners.rules.letters import alphabet_place, digit_worth
 from shatterproof.learners.rules.search import _kernels as k
 from shatterproof.learners.rules.search import coefficients
 from shatterproof.learners.rules.search.bank import Bank
+from shatterproof.learners.rules.search.formats import common_format
 from shatterproof.learners.rules.search.pools import Pool, merged
 from shatterproof.learners.rules.search.proposals import Leaf, copies, digested, highest, surprise
 from shatterproof.learners.rules.text import is_number
@@ -50,7 +51,9 @@ def formulas(bank: Bank, chosen: Indices) -> Iterator[Leaf]:
     texts = list(pieces.texts())
     widths = {len(text) for text in texts if len(text) > 1 and text[0] == "0" and text.isdecimal()}
     lettered, worths = places != BLANK, digit_worth(bank.rows, pieces.values)
-    if len(bank["digit_worths"]) and 0.1 < lettered.mean() < 0.9 < (worths != BLANK).mean():
+    if bank.sample.figures and (found := common_format(texts)):
+        yield from _written_as("formatted", found[0], _arithmetic(bank, chosen, found[1]))
+    elif len(bank["digit_worths"]) and 0.1 < lettered.mean() < 0.9 < (worths != BLANK).mean():
         name = "small_digit" if texts[np.argmax(lettered)].islower() else "capital_digit"
         yield from _written_as(name, None, _arithmetic(bank, chosen, worths))
     elif len(widths) == 1 and (width := widths.pop()) <= 18:
@@ -63,7 +66,12 @@ def formulas(bank: Bank, chosen: Indices) -> Iterator[Leaf]:
         yield from _written_as(name, None, _sums(bank, letters, places[letters], [_Finish("modulo", 26)]))
 
 
-def _written_as(name: str, literal: int | None, leaves: Iterator[Leaf]) -> Iterator[Leaf]:
+def nearby_formulas(bank: Bank, chosen: Indices) -> Iterator[Leaf]:
+    """Yield longer formulas than `formulas` can reach, on the last few numbers."""
+    return formulas(bank.nearby, chosen)
+
+
+def _written_as(name: str, literal: object, leaves: Iterator[Leaf]) -> Iterator[Leaf]:
     return (Leaf(Expr(name, leaf.expression, literal=literal), leaf.bits + 2) for leaf in leaves)
 
 
@@ -88,7 +96,16 @@ def _arithmetic(bank: Bank, chosen: Indices, numbers: Array) -> Iterator[Leaf]:
         finishes += [_by_constant("modulo", by) for by in sorted(moduli)]
         finishes += [_by_constant("divide", by) for by in _bases(bank["numbers"]) if top < by]
         finishes += _variable_moduli(bank["numbers"], probes, targets) if top > 2 else []
+    yield from _reduced(bank, probes, targets, finishes[1:])
     yield from _sums(bank, probes, targets, finishes)
+
+
+def _reduced(bank: Bank, probes: Indices, targets: Array, finishes: list[_Finish]) -> Iterator[Leaf]:
+    """Yield one value, however dear, after a reduction. A table would do, but only for what it has seen."""
+    numbers = _as_numbers(bank["numbers"], probes, len(bank["numbers"]))
+    for finish in finishes:
+        right = (finish.apply(numbers.values) == targets).all(axis=1)
+        yield from (finish.leaf(numbers.expression(i), numbers.bits[i]) for i in np.flatnonzero(right)[:1])
 
 
 def _bases(numbers: Pool) -> list[int]:

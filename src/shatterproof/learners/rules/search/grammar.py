@@ -39,7 +39,7 @@ CONSTANTS: dict[str, dict[int | str, float]] = {
 }
 UNIT_POOLS = {
     "units": list(UNITS),
-    "neighbours": ["value", "character", "field", "visible piece", "digit or letter", "number"],
+    "neighbours": ["value", "character", "field", "visible piece", "digit or letter", "number", "figure"],
     "item": ["value"],
     "items": ["value", "listed value", "character in the field"],
     "runs": ["run of equal characters"],
@@ -49,6 +49,7 @@ INCLUDES = {
     "starts": "origins segments anchors",
     "ends": "origins segments anchors",
     "earlier_ends": "ends",
+    "counters": "counts strides",
     "steps": "counters paces",
     "spellings": "zero spelled",
     "keys": "fixed_reads moving_reads",
@@ -118,6 +119,7 @@ FILTERS: dict[str, Callable[[Rows, Array], Mask]] = {
     "looked_up": lambda rows, places: _share(places >= 0) > 0.3,
     "record_ends": lambda rows, places: _share(places >= 0) > 0.3,
     "keys": lambda rows, values: _data(rows, values) & (_share(values == BLANK) <= 0.6),
+    "counts": _varies,
     "counters": _varies,
     "spelled": _varies,
     "limits": lambda rows, values: _share(is_number(values)) > 0.9,

@@ -23,7 +23,7 @@ def _keys(bank: Bank, chosen: Indices) -> Pool:
     """Return the values that repeat often enough to be keys, hashed to a byte at each chosen row."""
     pool = bank["values"]
     lines = k.digest(pool.values, chosen)
-    kinds = 1 + np.count_nonzero(np.diff(np.sort(lines, axis=1), axis=1), axis=1)
+    kinds = k.variety(lines)
     return Pool(lines, pool.bits, pool.expression).take(
         np.flatnonzero((kinds > 1) & (kinds <= 0.6 * len(chosen)))
     )

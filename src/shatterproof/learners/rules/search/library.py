@@ -85,7 +85,7 @@ def _moves(expression: Expr) -> bool:
 def _advanced(expression: Expr) -> Expr:
     """Return what a head will be at the next step, if that adds one to each of its counters."""
     match expression:
-        case Expr(name="count"):
+        case Expr(name="count") | Expr(name="divide", arguments=[Expr(name="count"), _]):
             return Expr("add", expression, constant(1))
         case Expr(
             name="add" | "subtract", arguments=[Expr(name="count") as counter, Expr(name="fixed") as by]

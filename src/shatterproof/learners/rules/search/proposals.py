@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shatterproof.learners.rules._kernels import Array
+from shatterproof.learners.rules._kernels import DIGIT, ITEM, LETTER, Array
 from shatterproof.learners.rules.expressions import Expr, constant
 from shatterproof.learners.rules.search import _kernels as k
 from shatterproof.learners.rules.search.bank import Bank
 from shatterproof.learners.rules.search.grammar import constant_bits
 from shatterproof.learners.rules.search.pools import Pool
-from shatterproof.learners.rules.search.sample import Pieces
+from shatterproof.learners.rules.search.sample import Pieces, scattered
 from shatterproof.traces import Indices
+
+_FAR_PROBES, _FAR_REACH, _FAR_MOST = 24, 16, 16_000  # rows; times the bank's effort; the greatest effort
 
 
 class Leaf(NamedTuple):
@@ -25,7 +27,10 @@ class Leaf(NamedTuple):
 
 
 def highest(scores: Array, most: int) -> list[int]:
-    return np.argsort(-scores, kind="stable")[:most].tolist()  # type: ignore[no-any-return]
+    """Return where the highest scores are, the earlier of equals first."""
+    least = np.partition(scores, -most)[-most] if len(scores) > most else -np.inf
+    contenders = np.flatnonzero(scores >= least)
+    return contenders[np.argsort(-scores[contenders], kind="stable")[:most]].tolist()  # type: ignore[no-any-return]
 
 
 def surprise(values: Array) -> Array:
@@ -57,3 +62,15 @@ def copies(bank: Bank, pool: Pool, chosen: Indices, targets: Array) -> Iterator[
         weights = weights * (pool.values[best[0], chosen] != targets)
         if not weights.any():
             break
+
+
+def far_copies(bank: Bank, chosen: Indices) -> Iterator[Leaf]:
+    """Yield copies through heads that are too dear for the bank, from a much larger one on a few rows."""
+    rows = bank.rows
+    data = chosen[rows.text.flags[rows.now[chosen]] & (DIGIT | LETTER | ITEM) > 0]
+    if len(data) < _FAR_PROBES / 2 or len(np.unique(bank.pieces.values[data])) < 3:
+        return
+    probes = bank.pieces.take(data[scattered(len(data))[:_FAR_PROBES]])
+    wide = Bank(probes, min(_FAR_MOST, _FAR_REACH * bank.effort))
+    bank.sample.work += 20 * wide.effort * len(probes)  # pools this large are slow to sort
+    yield from copies(wide, wide["reads"], np.arange(len(probes)), probes.values)

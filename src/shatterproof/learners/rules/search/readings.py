@@ -7,11 +7,12 @@ import numpy as np
 
 from shatterproof.learners.rules import _kernels as k
 from shatterproof.learners.rules.search.beam import Effort
+from shatterproof.learners.rules.search.formats import figure_pattern, inside_figures
 from shatterproof.learners.rules.search.sample import Sample
 from shatterproof.learners.rules.search.sites import Sites, Solution
 from shatterproof.learners.rules.search.vocabulary import Vocabulary
 from shatterproof.learners.rules.text import Lexicon, Splitting, ranges
-from shatterproof.traces import Traces
+from shatterproof.traces import Indices, Traces
 
 _EFFORTS = (
     Effort(pool=400, rows=96, rounds=4, beam=2, content_with=42, trust=0, noise=0.04),
@@ -30,16 +31,16 @@ def best_readings(traces: Traces, by_words: bool) -> list[Reading]:
     readings: list[Reading] = []
     for sample in _samples(traces, by_words):
         most_work = FIRST_WORK / (2 + len(readings))
-        readings.append(Reading(sample, most_work, may_join=True))
+        readings.append(Reading(sample, most_work, may_join=not sample.figures))
         if readings[-1].has_joined and readings[-1].best.errors:
             readings.append(Reading(sample, sample.work + most_work, may_join=False))
         if any(not len(reading.best.failed) for reading in readings):
             break
     readings.sort(key=Reading.rank)
     for effort, least, most in zip(_EFFORTS[1:], _LEAST_TRACES, (2, 1), strict=True):
-        for reading in readings[:most]:
+        for turn, reading in enumerate(readings[:most], 1):
             if len(reading.best.doubtful) and len(traces) >= least:
-                reading.improve(effort)
+                reading.improve(effort, 1 / turn)
             if not len(reading.best.failed) or reading.is_far_off():
                 break
         readings.sort(key=Reading.rank)
@@ -54,6 +55,8 @@ def _samples(traces: Traces, by_words: bool) -> Iterator[Sample]:
     for data_signs in dict.fromkeys([vocabulary.data_signs(), ()]):
         lexicon = Lexicon("kinds", keywords, data_signs, dropped)
         yield Sample(traces, lexicon, vocabulary.landmarks(lexicon))
+    if figures := figure_pattern(traces.chains):
+        yield Sample(traces, lexicon, vocabulary.landmarks(lexicon), figures)
     if vocabulary.mixes_kinds():
         for splitting in _MIXED_SPLITTINGS:
             fields = Vocabulary(traces, splitting)
@@ -72,16 +75,18 @@ class Reading:
         self.may_join, self.has_joined = may_join, False
         positions, between = sample.text.chain_positions()
         self.cuts = positions[between]
+        if sample.figures:
+            self.cuts = np.setdiff1d(self.cuts, inside_figures(sample.text, sample.figures))
         self.failed = self.cuts
         self.best = self._solve(_EFFORTS[0], most_work)
 
     def is_far_off(self) -> bool:
         return self.best.errors >= 0.25 * len(self.cuts)
 
-    def improve(self, effort: Effort) -> None:
+    def improve(self, effort: Effort, share: float) -> None:
         """Search harder, and longest where most pieces are right but some are not."""
         most_work = _MOST_WORK if self.best.errors and not self.is_far_off() else FIRST_WORK
-        solution = self._solve(effort, most_work * min(1, self.sample.size / _FULL_SAMPLE))
+        solution = self._solve(effort, share * most_work * min(1, self.sample.size / _FULL_SAMPLE))
         if solution.bits <= self.best.bits or not len(solution.doubtful):
             self.best = solution
 
@@ -110,15 +115,22 @@ class Reading:
         text = self.sample.text
         for base, separator in _JOINS if self.may_join and effort != _EFFORTS[-1] else ():
             self._join_numerals(base, separator, effort, most_work)
-        whole = self.sites.solve(self.sample.pieces(self.cuts), effort, most_work)
+        pieces = self.sample.pieces(self.cuts)
+        if effort != _EFFORTS[0]:  # every site gets the least effort before any gets more
+            self.sites.solve(pieces, _EFFORTS[0], most_work)
+        whole = self.sites.solve(pieces, effort, most_work)
         self.failed = whole.failed
-        failed = whole.failed[text.flags[whole.failed] & (k.DIGIT | k.LETTER) > 0]
+        failed = whole.failed if effort == _EFFORTS[0] else np.union1d(whole.failed, whole.inexact)
+        failed = failed[text.flags[failed] & (k.DIGIT | k.LETTER) > 0]
         failed = failed[np.isin(text.shapes[text.stop[failed] - 1], (k.ANY_NUMBER, k.ANY_WORD))]
         inside = ranges(failed + 1, text.stop[failed].astype(np.int64))
         nearly_there = effort == _EFFORTS[0] and whole.errors < 0.3 * len(whole.failed)
         if not len(inside) or nearly_there or self.sample.work >= most_work:
             return whole
-        spelled = self.sites.solve(self.sample.pieces(np.union1d(self.cuts, inside)), effort, most_work)
+        pieces = self.sample.pieces(np.union1d(self.cuts, inside))
+        spelled = self.sites.solve(pieces, _EFFORTS[0], most_work)
+        if effort != _EFFORTS[0] and spelled.bits < 1.25 * whole.bits:
+            spelled = self.sites.solve(pieces, effort, most_work)
         if self.sample.work >= most_work and len(spelled.failed):
             return whole
         return spelled if spelled.bits < whole.bits * (0.8 if len(spelled.failed) else 1) else whole

@@ -1,5 +1,6 @@
 """The traces that one search works on, and the pieces to be predicted."""
 
+import re
 from dataclasses import dataclass
 from math import log2
 
@@ -15,8 +16,15 @@ from shatterproof.traces import Indices, Mask, Texts, Traces
 class Sample:
     """Indexed traces, and the work spent on them so far, counted in values computed."""
 
-    def __init__(self, traces: Traces, lexicon: Lexicon, landmarks: dict[str, float]) -> None:
+    def __init__(
+        self,
+        traces: Traces,
+        lexicon: Lexicon,
+        landmarks: dict[str, float],
+        figures: re.Pattern[str] | None = None,
+    ) -> None:
         self.size, self.work = len(traces), 0
+        self.figures = figures  # each match is one piece
         self._spellings: dict[int, str | None] = {k.END: "", k.BLANK: None}
         self.landmarks = landmarks
         marks = [Mark(name, False) for name in UNITS] + [Mark(name, True) for name in self.landmarks]
@@ -27,7 +35,8 @@ class Sample:
     def distinct(self, units: list[str]) -> dict[str, float]:
         """Return one of each group of units that mark the same places here, with the least bits."""
         groups: dict[tuple[bytes, str | None], list[str]] = {}
-        for unit in sorted(units, key=lambda unit: UNITS[unit].bits):
+        usable = (unit for unit in units if unit != "figure" or self.figures)
+        for unit in sorted(usable, key=lambda unit: UNITS[unit].bits):
             groups.setdefault(
                 ((self._flags & UNITS[unit].flags > 0).tobytes(), UNITS[unit].fence), []
             ).append(unit)
@@ -51,7 +60,7 @@ class Sample:
         rows = self.text.rows(cuts)
         stops = np.minimum(np.append(cuts[1:], cuts[-1]), self.text.ends[rows.traces])
         values = values_of(self.text.spans(cuts, stops))
-        joined = (stops > cuts) & (self.text.begin[stops - 1] > cuts)
+        joined = (stops > cuts) & (self.text.begin[stops - 1] > cuts) & (not self.figures)
         return Pieces(self, rows, stops, values, joined)
 
 

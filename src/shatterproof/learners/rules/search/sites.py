@@ -4,7 +4,8 @@ Pieces at the same place in a template are followed by the same signs, and that 
 to predict. Most sites then need only a constant, and the search is spent on the slots.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from math import inf
 
 import numpy as np
@@ -14,6 +15,7 @@ from shatterproof.learners.rules._kernels import Array
 from shatterproof.learners.rules.expressions import Expr, constant, mark
 from shatterproof.learners.rules.program import SHAPES, Node, Split, expressions
 from shatterproof.learners.rules.search.beam import Effort
+from shatterproof.learners.rules.search.cases import Cases, likeliest_cases
 from shatterproof.learners.rules.search.lists import Fit, commonest, shortest_list
 from shatterproof.learners.rules.search.sample import Pieces, Sample
 from shatterproof.learners.rules.tables import joint_key
@@ -21,6 +23,7 @@ from shatterproof.learners.rules.text import Mark
 from shatterproof.traces import Indices
 
 _BRANCH_BITS = 4
+_DEEPEST_CASES, _LEAST_TRACES = 2, 30  # among fewer traces, cases are coincidences
 _NOISE = 0.15  # the most traces, as a share, whose exceptions at one site may be put down to slips
 _SHAPE_NAMES = {code: name for name, code in SHAPES.items()}
 _NOTHING = np.empty(0, np.int64)
@@ -52,6 +55,7 @@ class Solution:
     errors: int
     cuts: Indices  # the positions of all its pieces
     doubtful: Indices
+    inexact: Indices  # at sites with exceptions
     failed: Indices  # at sites with more exceptions than noise explains, or with a very long list
 
 
@@ -65,6 +69,9 @@ class Sites:
         ]
         self._fits: dict[bytes, tuple[Fit, Effort | None]] = {}
         self._better_split: set[bytes] = set()
+        self._cases: dict[bytes, Cases | None] = {}
+        self._better_by_cases: set[bytes] = set()
+        self._depth = 0  # of cases within cases
         self._to_review: set[bytes] = set()
 
     def review(self) -> bool:
@@ -91,10 +98,12 @@ class Sites:
         return tree
 
     def _tree(self, chosen: Indices) -> Solution:
-        """Split where the branches are clearly different places in the template; otherwise try both ways."""
+        """Split where the branches are clearly different places in the template; otherwise try each way."""
         values = self._pieces.values[chosen]
-        if (values == values[0]).all() or (context := self._best_context(chosen)) is None:
+        if (values == values[0]).all():
             return self._list(chosen)
+        if (context := self._best_context(chosen)) is None:
+            return self._or_by_cases(chosen, lambda most_bits: self._list(chosen, most_bits))
         shapes, futures = self._shapes[context, chosen], self._futures[chosen]
         if _separates(shapes, self._signs[chosen]) or _entropy(futures, shapes) < 0.1 * _entropy(futures):
             return self._split(chosen, context)
@@ -102,15 +111,46 @@ class Sites:
             return self._split(chosen, context)
         if not _entropy(values, joint_key(list(self._shapes[: len(_CONTEXTS), chosen]))) and len(chosen) > 20:
             return self._split(chosen, context)
+        return self._or_by_cases(chosen, lambda most_bits: self._list_or_split(chosen, context, most_bits))
+
+    def _list_or_split(self, chosen: Indices, context: int, most_bits: float) -> Solution:
         key = self._pieces.rows.now[chosen].tobytes()
         if len(np.unique(self._kinds[chosen])) > 3 or key in self._better_split:
             first = self._split(chosen, context)
-            second = self._list(chosen, first.bits) if len(first.failed) > len(chosen) / 4 else first
+            most_bits = min(most_bits, first.bits)
+            second = self._list(chosen, most_bits) if len(first.failed) > len(chosen) / 4 else first
         else:
-            first = self._list(chosen)
+            first = self._list(chosen, most_bits)
             second = self._split(chosen, context) if len(first.doubtful) else first
             self._better_split |= {key} if second.bits < first.bits else set()
         return min(first, second, key=lambda solution: solution.bits)
+
+    def _or_by_cases(self, chosen: Indices, whole: Callable[[float], Solution]) -> Solution:
+        """Try cases if `whole` fails. At the next effort, whichever did better goes first."""
+        key = self._pieces.rows.now[chosen].tobytes()
+        if key in self._better_by_cases and (first := self._by_cases(chosen)):
+            second = whole(first.bits) if first.errors else first
+            return min(first, second, key=lambda solution: solution.bits)
+        first = whole(inf)
+        cases = self._by_cases(chosen) if len(first.failed) else None
+        if cases and cases.bits < first.bits * (0.9 if cases.errors else 1):
+            self._better_by_cases.add(key)
+            return cases
+        return first
+
+    def _by_cases(self, chosen: Indices) -> Solution | None:
+        pieces = self._pieces.take(chosen)
+        if self._depth >= _DEEPEST_CASES or self.sample.size < _LEAST_TRACES or self._only_joined:
+            return None
+        key = pieces.rows.now.tobytes()
+        if key not in self._cases and self.sample.work < self._most_work:
+            self._cases[key] = likeliest_cases(pieces)
+        if not (cases := self._cases.get(key)):
+            return None
+        self._depth += 1
+        solution = self._branches(chosen, cases.context, cases.context.evaluate(pieces.rows), _BRANCH_BITS)
+        self._depth -= 1
+        return replace(solution, bits=solution.bits + cases.bits)
 
     def _best_context(self, chosen: Indices) -> int | None:
         """Return the nearest context that says a fair part of what any says about the template."""
@@ -131,25 +171,25 @@ class Sites:
         return nearest
 
     def _split(self, chosen: Indices, context: int) -> Solution:
-        shapes = self._shapes[context, chosen]
+        bits = _BRANCH_BITS * (1 + (context - 1) // 2 * (0 < context < len(_CONTEXTS)))
+        return self._branches(chosen, self._contexts[context], self._shapes[context, chosen], bits)
+
+    def _branches(self, chosen: Indices, context: Expr, shapes: Array, branch_bits: float) -> Solution:
         codes, counts = np.unique(shapes, return_counts=True)
         codes = codes[np.argsort(-counts, kind="stable")].tolist()
         slots_first = sorted(codes, key=lambda code: code in _SHAPE_NAMES)  # their heads tell where loops end
         solved = {code: self._tree(chosen[shapes == code]) for code in slots_first}
         parts = [solved[code] for code in codes]
-        classes = _SHAPE_NAMES if context < len(_CONTEXTS) else {}
+        classes = _SHAPE_NAMES if context.name in ("shape", "rough_shape") else {}
         names = [classes.get(code) or self.sample.spelling(code) for code in codes]
         branches = tuple((name, part.node) for name, part in zip(names, parts, strict=True))
         return Solution(
-            Split(self._contexts[context], branches) if len(parts) > 1 else parts[0].node,
-            sum(
-                part.bits
-                + _BRANCH_BITS * (1 + (context - 1) // 2 * (context > 0) * (context < len(_CONTEXTS)))
-                for part in parts
-            ),
+            Split(context, branches) if len(parts) > 1 else parts[0].node,
+            sum(part.bits + branch_bits for part in parts),
             sum(part.errors for part in parts),
             self._pieces.rows.now[chosen],
             np.concatenate([part.doubtful for part in parts]),
+            np.concatenate([part.inexact for part in parts]),
             np.concatenate([part.failed for part in parts]),
         )
 
@@ -157,7 +197,7 @@ class Sites:
         pieces, effort = self._pieces.take(chosen), self._effort
         key = pieces.rows.now.tobytes() + pieces.stops.tobytes()
         fit, tried = self._fits.get(key) or (commonest(pieces), None)
-        wanted = tried != effort and (pieces.joined.any() or not self._only_joined)
+        wanted = (not tried or tried.pool < effort.pool) and (pieces.joined.any() or not self._only_joined)
         if wanted and not self._settled(fit, pieces, tried) and self.sample.work < self._most_work:
             fit, tried = shortest_list(pieces, effort, fit, most_bits, self._most_work), effort
         elif key in self._to_review:
@@ -176,6 +216,7 @@ class Sites:
             len(fit.wrong),
             nows,
             nows if doubtful else _NOTHING,
+            nows if len(fit.wrong) else _NOTHING,
             nows if failed else _NOTHING,
         )
 
