@@ -32,6 +32,7 @@ class Effort(NamedTuple):
     content_with: float  # bits of a list that is short enough to need no greater effort
     trust: float  # or the bits per piece of an exact one
     noise: float  # the share of traces that a short list may get wrong and need no greater effort
+    cases: bool = True  # whether a site that fails is divided into cases
     table_rows: int = 0  # on which large tables are tried
 
 

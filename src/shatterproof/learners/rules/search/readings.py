@@ -15,10 +15,11 @@ from shatterproof.learners.rules.text import Lexicon, Splitting, ranges
 from shatterproof.traces import Indices, Traces
 
 _EFFORTS = (
-    Effort(pool=400, rows=96, rounds=4, beam=2, content_with=42, trust=0, noise=0.04),
+    Effort(pool=400, rows=96, rounds=4, beam=2, content_with=42, trust=0, noise=0.04, cases=False),
     Effort(pool=1600, rows=128, rounds=4, beam=3, content_with=70, trust=0.25, noise=0.15, table_rows=640),
     Effort(pool=6000, rows=128, rounds=4, beam=3, content_with=inf, trust=0, noise=0.15),
 )
+_BY_CASES = _EFFORTS[0]._replace(cases=True)
 _LEAST_TRACES = (8, 30)  # for each greater effort: on fewer, a wider search finds only more coincidences
 FIRST_WORK, _MOST_WORK = 8e8, 1.8e9
 _FULL_SAMPLE = 200  # fewer traces get less work, since a ladder tries several small samples before this
@@ -86,13 +87,17 @@ class Reading:
     def improve(self, effort: Effort, share: float) -> None:
         """Search harder, and longest where most pieces are right but some are not."""
         most_work = _MOST_WORK if self.best.errors and not self.is_far_off() else FIRST_WORK
-        solution = self._solve(effort, share * most_work * min(1, self.sample.size / _FULL_SAMPLE))
-        if solution.bits <= self.best.bits or not len(solution.doubtful):
-            self.best = solution
+        most_work *= share * min(1, self.sample.size / _FULL_SAMPLE)
+        for each in (_BY_CASES, effort):  # every site gets the least effort before any gets more
+            solution = self._solve(each, most_work)
+            if solution.bits <= self.best.bits or not len(solution.doubtful):
+                self.best = solution
+            if not len(self.best.doubtful):
+                break
 
     def review(self) -> None:
         if self.sites.review():
-            solution = self.sites.solve(self.sample.pieces(self.best.cuts), _EFFORTS[0], 0)
+            solution = self.sites.solve(self.sample.pieces(self.best.cuts), _BY_CASES, 0)
             self.best = min(self.best, solution, key=lambda found: found.bits)
 
     def rank(self) -> tuple[bool, float]:
@@ -115,22 +120,22 @@ class Reading:
         text = self.sample.text
         for base, separator in _JOINS if self.may_join and effort != _EFFORTS[-1] else ():
             self._join_numerals(base, separator, effort, most_work)
-        pieces = self.sample.pieces(self.cuts)
-        if effort != _EFFORTS[0]:  # every site gets the least effort before any gets more
-            self.sites.solve(pieces, _EFFORTS[0], most_work)
-        whole = self.sites.solve(pieces, effort, most_work)
+        first = effort == _EFFORTS[0]
+        spelling_won = not first and len(self.best.cuts) > len(self.cuts)
+        allowed = self.sample.work + (most_work - self.sample.work) / 4 if spelling_won else most_work
+        whole = self.sites.solve(self.sample.pieces(self.cuts), effort, allowed)
         self.failed = whole.failed
-        failed = whole.failed if effort == _EFFORTS[0] else np.union1d(whole.failed, whole.inexact)
+        failed = whole.failed if first else np.union1d(whole.failed, whole.inexact)
         failed = failed[text.flags[failed] & (k.DIGIT | k.LETTER) > 0]
         failed = failed[np.isin(text.shapes[text.stop[failed] - 1], (k.ANY_NUMBER, k.ANY_WORD))]
         inside = ranges(failed + 1, text.stop[failed].astype(np.int64))
-        nearly_there = effort == _EFFORTS[0] and whole.errors < 0.3 * len(whole.failed)
+        nearly_there = first and whole.errors < 0.3 * len(whole.failed)
         if not len(inside) or nearly_there or self.sample.work >= most_work:
             return whole
         pieces = self.sample.pieces(np.union1d(self.cuts, inside))
-        spelled = self.sites.solve(pieces, _EFFORTS[0], most_work)
-        if effort != _EFFORTS[0] and spelled.bits < 1.25 * whole.bits:
+        spelled = self.sites.solve(pieces, _EFFORTS[0] if first else _BY_CASES, most_work)
+        if effort.pool > _BY_CASES.pool and spelled.bits < 1.25 * whole.bits:
             spelled = self.sites.solve(pieces, effort, most_work)
-        if self.sample.work >= most_work and len(spelled.failed):
+        if self.sample.work >= most_work and len(spelled.failed) and not spelling_won:
             return whole
         return spelled if spelled.bits < whole.bits * (0.8 if len(spelled.failed) else 1) else whole

@@ -140,7 +140,9 @@ class Sites:
 
     def _by_cases(self, chosen: Indices) -> Solution | None:
         pieces = self._pieces.take(chosen)
-        if self._depth >= _DEEPEST_CASES or self.sample.size < _LEAST_TRACES or self._only_joined:
+        if self._only_joined or not self._effort.cases:
+            return None
+        if self._depth >= _DEEPEST_CASES or self.sample.size < _LEAST_TRACES:
             return None
         key = pieces.rows.now.tobytes()
         if key not in self._cases and self.sample.work < self._most_work:
