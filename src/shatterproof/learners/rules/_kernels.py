@@ -288,6 +288,26 @@ def find(
 
 
 @kernel
+def part_led_by(positions: Array, codes: Array, rank: Array, rows: Array, cuts: Array, keys: Array) -> Array:
+    """Cut the text at a mark and at the prompt's end. Find the last whole part whose first item is a key."""
+    flags, found = positions[1], np.full(keys.shape, BLANK, np.int64)
+    for k in range(len(keys)):
+        ranks = rank[cuts[k, 0]]
+        for r in range(keys.shape[1]):
+            start, middle, leader, whole = rows[0, r], rows[1, r], -1, False
+            for p in range(rows[3, r] - 1, start - 2, -1):
+                is_cut = p >= start and ranks[p + 1] > ranks[p]
+                if is_cut or p < start or p + 1 == middle:
+                    if leader >= 0 and _value(positions, codes, leader, rows[2, r], True) == keys[k, r]:
+                        found[k, r] = leader
+                        break
+                    leader, whole = -1, True
+                if whole and not is_cut and p >= start and flags[p] & ITEM:
+                    leader = p
+    return found
+
+
+@kernel
 def ranked(
     select: Array, positions: Array, codes: Array, marks: Array, now: Array, units: Array, firsts: Array,
     stops: Array, skips: Array, sign: int,

@@ -125,6 +125,17 @@ def part_without(rows: Rows, cut: Array, marks: Array, skip: Array) -> Array:
     return k.part_without(text.rank, text.select, text.marks, rows.table, cut, marks, skip)
 
 
+@operation(
+    "mark value -> place",
+    lambda cut, key: f"the head of the last earlier {part_name(cut)} that begins with {key}",
+    Use("looked_up", "landmarks clues", 1, 0.1),
+)
+def part_led_by(rows: Rows, cut: Array, key: Array) -> Array:
+    """Unlike a match, this passes over a variable where it is used, to where it was last set."""
+    text = rows.text
+    return k.part_led_by(text.positions, text.codes, text.rank, rows.table, cut, key)
+
+
 def _find(
     rows: Rows,
     place: Array,

@@ -89,7 +89,8 @@ class Reading:
         most_work = _MOST_WORK if self.best.errors and not self.is_far_off() else FIRST_WORK
         most_work *= share * min(1, self.sample.size / _FULL_SAMPLE)
         for each in (_BY_CASES, effort):  # every site gets the least effort before any gets more
-            solution = self._solve(each, most_work)
+            spare = (most_work - self.sample.work) / 3 if each == _BY_CASES else 0
+            solution = self._solve(each, most_work - spare)
             if solution.bits <= self.best.bits or not len(solution.doubtful):
                 self.best = solution
             if not len(self.best.doubtful):
@@ -129,8 +130,8 @@ class Reading:
         failed = failed[text.flags[failed] & (k.DIGIT | k.LETTER) > 0]
         failed = failed[np.isin(text.shapes[text.stop[failed] - 1], (k.ANY_NUMBER, k.ANY_WORD))]
         inside = ranges(failed + 1, text.stop[failed].astype(np.int64))
-        nearly_there = first and whole.errors < 0.3 * len(whole.failed)
-        if not len(inside) or nearly_there or self.sample.work >= most_work:
+        nearly_there = effort.pool == _BY_CASES.pool and whole.errors < 0.3 * len(whole.failed)
+        if not len(inside) or (nearly_there and not spelling_won) or self.sample.work >= most_work:
             return whole
         pieces = self.sample.pieces(np.union1d(self.cuts, inside))
         spelled = self.sites.solve(pieces, _EFFORTS[0] if first else _BY_CASES, most_work)
