@@ -409,6 +409,24 @@ def totals(
 
 
 @kernel
+def count_beyond(
+    select: Array, positions: Array, codes: Array, marks: Array, now: Array, units: Array, firsts: Array,
+    stops: Array, keys: Array, sign: int,
+) -> Array:  # fmt: skip
+    """Count the numbers in a range of marks that are over the key or, if `sign` is -1, under it."""
+    counts = np.full(firsts.shape, BLANK, np.int64)
+    for k in range(len(firsts)):
+        selected, whole = select[units[k, 0]], marks[units[k, 0], 0] >= LEXEME
+        for r in range(firsts.shape[1]):
+            if firsts[k, r] < stops[k, r] and abs(keys[k, r]) <= LARGEST:
+                counts[k, r] = 0
+                for i in range(firsts[k, r], stops[k, r]):
+                    value = _value(positions, codes, selected[i], now[r], whole)
+                    counts[k, r] += abs(value) <= LARGEST and sign * value > sign * keys[k, r]
+    return counts
+
+
+@kernel
 def numeral_spans(positions: Array, rows: Array, places: Array, base: int, separator: int) -> Array:
     """Return the first and last position of the digits around each place, which `separator` may join."""
     tokens, flags = positions[0], positions[1]

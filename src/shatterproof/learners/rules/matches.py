@@ -136,6 +136,24 @@ def part_led_by(rows: Rows, cut: Array, key: Array) -> Array:
     return k.part_led_by(text.positions, text.codes, text.rank, rows.table, cut, key)
 
 
+@operation(
+    "place mark value -> value",
+    "how many of each {1} from {0} on are under {2}",
+    Use("tallies", "starts items keys", 7, 0.05),
+)
+def count_under(rows: Rows, place: Array, marks: Array, key: Array) -> Array:
+    return k.count_beyond(*listed(rows, place, marks), key, -1)
+
+
+@operation(
+    "place mark value -> value",
+    "how many of each {1} from {0} on are over {2}",
+    Use("tallies", "starts items keys", 7, 0.05),
+)
+def count_over(rows: Rows, place: Array, marks: Array, key: Array) -> Array:
+    return k.count_beyond(*listed(rows, place, marks), key, 1)
+
+
 def _find(
     rows: Rows,
     place: Array,

@@ -129,7 +129,7 @@ class Bank:
             choices, bits = [choice[useful] for choice in choices], bits[useful]
         inputs = [source.values[choice] for source, choice in zip(sources, choices, strict=True)]
         values = operation.function(self.rows, *inputs)
-        self.sample.work += values.size + 10_000
+        self.sample.work += values.size + 20_000
         makers = [source.expression for source in sources]
 
         def expression(i: int) -> Expr:

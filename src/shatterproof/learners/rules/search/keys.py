@@ -96,7 +96,8 @@ def _increment(number: Expr, key: Expr, modulus: int, bits: float, pieces: Piece
 
 def _table(keys: list[Expr], bits: float, pieces: Pieces) -> Leaf:
     table, entry_bits = _filled(keys, pieces, pieces.values, pieces.text)
-    entry_bits += 8 * (len(np.unique(pieces.values)) <= 3)  # no cheaper than tests with constants
+    outputs = len(np.unique(pieces.values))
+    entry_bits += 8 * outputs * (outputs <= 3)  # no cheaper than tests with constants
     return Leaf(table, bits, entry_bits, partial(_table, keys, bits))
 
 

@@ -73,4 +73,4 @@ def far_copies(bank: Bank, chosen: Indices) -> Iterator[Leaf]:
     probes = bank.pieces.take(data[scattered(len(data))[:_FAR_PROBES]])
     wide = Bank(probes, min(_FAR_MOST, _FAR_REACH * bank.effort))
     bank.sample.work += 20 * wide.effort * len(probes)  # pools this large are slow to sort
-    yield from copies(wide, wide["reads"], np.arange(len(probes)), probes.values)
+    yield from copies(wide, wide["values"], np.arange(len(probes)), probes.values)

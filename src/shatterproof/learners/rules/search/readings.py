@@ -21,7 +21,8 @@ _EFFORTS = (
 )
 _BY_CASES = _EFFORTS[0]._replace(cases=True)
 _LEAST_TRACES = (8, 30)  # for each greater effort: on fewer, a wider search finds only more coincidences
-FIRST_WORK, _MOST_WORK = 8e8, 1.8e9
+FIRST_WORK, _MOST_WORK = 8e8, 2.2e9
+_FEW_ERRORS = 3
 _FULL_SAMPLE = 200  # fewer traces get less work, since a ladder tries several small samples before this
 _JOINS = (10, ord(" ")), (10, ord(",")), (36, -1)  # the greatest base, and what is between digits
 _MIXED_SPLITTINGS: tuple[Splitting, ...] = ("signs", "characters")  # for digits and letters side by side
@@ -31,7 +32,7 @@ def best_readings(traces: Traces, by_words: bool) -> list[Reading]:
     """Try each way to read the traces at the least effort, then raise the effort. The best comes first."""
     readings: list[Reading] = []
     for sample in _samples(traces, by_words):
-        most_work = FIRST_WORK / (2 + len(readings))
+        most_work = FIRST_WORK / (2 + len(readings)) * min(1, 0.4 + len(traces) / _FULL_SAMPLE)
         readings.append(Reading(sample, most_work, may_join=not sample.figures))
         if readings[-1].has_joined and readings[-1].best.errors:
             readings.append(Reading(sample, sample.work + most_work, may_join=False))
@@ -79,22 +80,26 @@ class Reading:
         if sample.figures:
             self.cuts = np.setdiff1d(self.cuts, inside_figures(sample.text, sample.figures))
         self.failed = self.cuts
+        self.is_spelled = False
         self.best = self._solve(_EFFORTS[0], most_work)
 
     def is_far_off(self) -> bool:
         return self.best.errors >= 0.25 * len(self.cuts)
 
     def improve(self, effort: Effort, share: float) -> None:
-        """Search harder, and longest where most pieces are right but some are not."""
-        most_work = _MOST_WORK if self.best.errors and not self.is_far_off() else FIRST_WORK
-        most_work *= share * min(1, self.sample.size / _FULL_SAMPLE)
-        for each in (_BY_CASES, effort):  # every site gets the least effort before any gets more
-            spare = (most_work - self.sample.work) / 3 if each == _BY_CASES else 0
-            solution = self._solve(each, most_work - spare)
+        """Give every site the least effort, then divide those that fail into cases, and then search harder."""
+        for stage, part in ((_EFFORTS[0], 0.5), (_BY_CASES, 0.5), (effort, 1)):
+            left = share * self._most_work() - self.sample.work
+            solution = self._solve(stage, self.sample.work + part * left)
             if solution.bits <= self.best.bits or not len(solution.doubtful):
                 self.best = solution
             if not len(self.best.doubtful):
                 break
+
+    def _most_work(self) -> float:
+        """Search longest where some pieces are wrong, but only a few in each trace."""
+        is_close = 0 < self.best.errors <= _FEW_ERRORS * self.sample.size and not self.is_far_off()
+        return (_MOST_WORK if is_close else FIRST_WORK) * min(1, self.sample.size / _FULL_SAMPLE)
 
     def review(self) -> None:
         if self.sites.review():
@@ -122,8 +127,7 @@ class Reading:
         for base, separator in _JOINS if self.may_join and effort != _EFFORTS[-1] else ():
             self._join_numerals(base, separator, effort, most_work)
         first = effort == _EFFORTS[0]
-        spelling_won = not first and len(self.best.cuts) > len(self.cuts)
-        allowed = self.sample.work + (most_work - self.sample.work) / 4 if spelling_won else most_work
+        allowed = self.sample.work + (most_work - self.sample.work) / 4 if self.is_spelled else most_work
         whole = self.sites.solve(self.sample.pieces(self.cuts), effort, allowed)
         self.failed = whole.failed
         failed = whole.failed if first else np.union1d(whole.failed, whole.inexact)
@@ -131,12 +135,13 @@ class Reading:
         failed = failed[np.isin(text.shapes[text.stop[failed] - 1], (k.ANY_NUMBER, k.ANY_WORD))]
         inside = ranges(failed + 1, text.stop[failed].astype(np.int64))
         nearly_there = effort.pool == _BY_CASES.pool and whole.errors < 0.3 * len(whole.failed)
-        if not len(inside) or (nearly_there and not spelling_won) or self.sample.work >= most_work:
+        if not len(inside) or (nearly_there and not self.is_spelled) or self.sample.work >= most_work:
             return whole
         pieces = self.sample.pieces(np.union1d(self.cuts, inside))
         spelled = self.sites.solve(pieces, _EFFORTS[0] if first else _BY_CASES, most_work)
         if effort.pool > _BY_CASES.pool and spelled.bits < 1.25 * whole.bits:
             spelled = self.sites.solve(pieces, effort, most_work)
-        if self.sample.work >= most_work and len(spelled.failed) and not spelling_won:
+        if self.sample.work >= most_work and len(spelled.failed) and not self.is_spelled:
             return whole
-        return spelled if spelled.bits < whole.bits * (0.8 if len(spelled.failed) else 1) else whole
+        self.is_spelled = spelled.bits < whole.bits * (0.8 if len(spelled.failed) else 1)
+        return spelled if self.is_spelled else whole
