@@ -33,6 +33,7 @@ class Effort(NamedTuple):
     trust: float  # or the bits per piece of an exact one
     noise: float  # the share of traces that a short list may get wrong and need no greater effort
     cases: bool = True  # whether a site that fails is divided into cases
+    shortens: bool = True  # whether lists that make no mistake are searched again
     table_rows: int = 0  # on which large tables are tried
 
 

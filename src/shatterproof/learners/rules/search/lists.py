@@ -85,7 +85,7 @@ def shortest_list(pieces: Pieces, effort: Effort, best: Fit, most_bits: float, m
     if effort.table_rows and len(pieces) > 2 * effort.rows:
         best = min([best, *_large_tables(pieces, effort)], key=lambda found: found.bits)
     chosen = _spread(pieces, effort.rows)
-    most_work = min(1.25 * most_work, pieces.sample.work + most_work / 4)  # other sites need some too
+    most_work = min(1.25 * most_work, pieces.sample.work + most_work / 3)  # other sites need some too
     for attempt in range(effort.rounds):
         bank = Bank(pieces.take(chosen), effort.pool)
         hints = [draft.leaf for draft in best.drafts]

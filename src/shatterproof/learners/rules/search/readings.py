@@ -22,7 +22,7 @@ _EFFORTS = (
 _BY_CASES = _EFFORTS[0]._replace(cases=True)
 _LEAST_TRACES = (8, 30)  # for each greater effort: on fewer, a wider search finds only more coincidences
 FIRST_WORK, _MOST_WORK = 8e8, 2.2e9
-_FEW_ERRORS = 3
+_FEW_ERRORS, _HOPELESS = 3, 30  # in a trace
 _FULL_SAMPLE = 200  # fewer traces get less work, since a ladder tries several small samples before this
 _JOINS = (10, ord(" ")), (10, ord(",")), (36, -1)  # the greatest base, and what is between digits
 _MIXED_SPLITTINGS: tuple[Splitting, ...] = ("signs", "characters")  # for digits and letters side by side
@@ -32,7 +32,7 @@ def best_readings(traces: Traces, by_words: bool) -> list[Reading]:
     """Try each way to read the traces at the least effort, then raise the effort. The best comes first."""
     readings: list[Reading] = []
     for sample in _samples(traces, by_words):
-        most_work = FIRST_WORK / (2 + len(readings)) * min(1, 0.4 + len(traces) / _FULL_SAMPLE)
+        most_work = FIRST_WORK / (3 + len(readings)) * min(1, 0.4 + len(traces) / _FULL_SAMPLE)
         readings.append(Reading(sample, most_work, may_join=not sample.figures))
         if readings[-1].has_joined and readings[-1].best.errors:
             readings.append(Reading(sample, sample.work + most_work, may_join=False))
@@ -73,7 +73,7 @@ class Reading:
     """The search of one sample. Pieces are lexemes, whole numerals or, where those fail, characters."""
 
     def __init__(self, sample: Sample, most_work: float, may_join: bool) -> None:
-        self.sample, self.sites = sample, Sites(sample)
+        self.sample, self.sites = sample, Sites(sample, reserve=most_work / 2)
         self.may_join, self.has_joined = may_join, False
         positions, between = sample.text.chain_positions()
         self.cuts = positions[between]
@@ -88,7 +88,10 @@ class Reading:
 
     def improve(self, effort: Effort, share: float) -> None:
         """Give every site the least effort, then divide those that fail into cases, and then search harder."""
-        for stage, part in ((_EFFORTS[0], 0.5), (_BY_CASES, 0.5), (effort, 1)):
+        mending = effort._replace(shortens=False)
+        for stage, part in ((_EFFORTS[0], 0.5), (_BY_CASES, 0.5), (mending, 1), (effort, 1)):
+            if stage == mending and not self.best.errors:
+                continue
             left = share * self._most_work() - self.sample.work
             solution = self._solve(stage, self.sample.work + part * left)
             if solution.bits <= self.best.bits or not len(solution.doubtful):
@@ -98,6 +101,8 @@ class Reading:
 
     def _most_work(self) -> float:
         """Search longest where some pieces are wrong, but only a few in each trace."""
+        if self.is_far_off() and self.best.errors > _HOPELESS * self.sample.size:
+            return 0
         is_close = 0 < self.best.errors <= _FEW_ERRORS * self.sample.size and not self.is_far_off()
         return (_MOST_WORK if is_close else FIRST_WORK) * min(1, self.sample.size / _FULL_SAMPLE)
 
@@ -106,8 +111,8 @@ class Reading:
             solution = self.sites.solve(self.sample.pieces(self.best.cuts), _BY_CASES, 0)
             self.best = min(self.best, solution, key=lambda found: found.bits)
 
-    def rank(self) -> tuple[bool, float]:
-        return bool(len(self.best.failed)), self.best.bits
+    def rank(self) -> float:
+        return self.best.bits * (1.5 if len(self.best.failed) else 1)
 
     def _join_numerals(self, base: int, separator: int, effort: Effort, most_work: float) -> None:
         """Make single pieces of the numerals of several lexemes that long arithmetic can write."""
@@ -124,7 +129,7 @@ class Reading:
 
     def _solve(self, effort: Effort, most_work: float) -> Solution:
         text = self.sample.text
-        for base, separator in _JOINS if self.may_join and effort != _EFFORTS[-1] else ():
+        for base, separator in _JOINS if self.may_join and effort.pool < _EFFORTS[-1].pool else ():
             self._join_numerals(base, separator, effort, most_work)
         first = effort == _EFFORTS[0]
         allowed = self.sample.work + (most_work - self.sample.work) / 4 if self.is_spelled else most_work

@@ -62,8 +62,10 @@ class Solution:
 class Sites:
     """Finds trees for one sample, remembering each site's best list from one attempt to the next."""
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: Sample, reserve: float) -> None:
         self.sample = sample
+        self._reserve = reserve  # work for sites not yet searched when a hard one has used up all the rest
+        self._alternatives = 0  # how many of the enclosing splits are only a second way to explain a site
         self._contexts = _CONTEXTS + [
             _phase(keyword) for keyword in sample.text.lexicon.keywords if keyword in sample.landmarks
         ]
@@ -121,7 +123,9 @@ class Sites:
             second = self._list(chosen, most_bits) if len(first.failed) > len(chosen) / 4 else first
         else:
             first = self._list(chosen, most_bits)
+            self._alternatives += 1
             second = self._split(chosen, context) if len(first.doubtful) else first
+            self._alternatives -= 1
             self._better_split |= {key} if second.bits < first.bits else set()
         return min(first, second, key=lambda solution: solution.bits)
 
@@ -200,8 +204,14 @@ class Sites:
         key = pieces.rows.now.tobytes() + pieces.stops.tobytes()
         fit, tried = self._fits.get(key) or (commonest(pieces), None)
         wanted = (not tried or tried.pool < effort.pool) and (pieces.joined.any() or not self._only_joined)
-        if wanted and not self._settled(fit, pieces, tried) and self.sample.work < self._most_work:
+        wanted = wanted and (effort.shortens or len(fit.wrong) > 0) and not self._settled(fit, pieces, tried)
+        is_needed = not (tried or self._alternatives or self._depth or self._only_joined or most_bits < inf)
+        if wanted and self.sample.work < self._most_work:
             fit, tried = shortest_list(pieces, effort, fit, most_bits, self._most_work), effort
+        elif wanted and is_needed and self._reserve > 0:
+            before = self.sample.work
+            fit, tried = shortest_list(pieces, effort, fit, inf, before + self._reserve), effort
+            self._reserve -= self.sample.work - before
         elif key in self._to_review:
             self._to_review.remove(key)
             self.sample.library.withdraw(key)
