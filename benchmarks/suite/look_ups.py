@@ -217,3 +217,25 @@ def set_intersection(rng: Random, size: int) -> tuple[str, str]:
     steps = joined((f"{item} {'in' if item in other else 'out'}" for item in one), " , ")
     both = joined(["{", *(item for item in one if item in other), "}"])
     return f"{{ {joined(one)} }} & {{ {joined(other)} }} =", f" {steps} => {both}"
+
+
+@task(SCRATCHPADS, (3, 6))
+def reassigned_variables(rng: Random, size: int) -> tuple[str, str]:
+    """``x=7;y=1;z=5;z=y+x`` gives the line ``z=y+x=1+(7)=8``."""
+    values = {name: rng.randint(1, 9) for name in "xyz"}
+    program, lines = [f"{name}={value}" for name, value in values.items()], []
+    for _ in range(size):
+        (name, a, b), sign = letters(rng, 3, "xyz"), rng.choice("+-")
+        result = values[a] + values[b] if sign == "+" else values[a] - values[b]
+        program.append(f"{name}={a}{sign}{b}")
+        lines.append(f"{program[-1]}={values[a]}{sign}({values[b]})={result}\n")
+        values[name] = result
+    return f"{joined(program, ';')}\n", "".join(lines)
+
+
+@task(CLRS, (3, 7))
+def ranks_by_counting(rng: Random, size: int) -> tuple[str, str]:
+    """``21 33 13 ranks:`` gives ``21:1,33:2,13:0``: how many of the numbers are less than each."""
+    values = digits(rng, size, 40)
+    ranks = (f"{value}:{sum(other < value for other in values)}" for value in values)
+    return f"{joined(values)} ranks:", joined(ranks, ",")

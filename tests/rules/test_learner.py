@@ -29,6 +29,10 @@ TASKS = {task.name: task for task in tuning.TASKS}
         "scale_and_shift",
         "matrix_times_vector",
         "binary_search",
+        "add_fractions",
+        "drop_repeats",
+        "follow_children",
+        "sum_of_prices",
     ],
 )
 def test_a_task_of_each_kind_is_learned_and_holds_on_longer_inputs(name):
@@ -86,6 +90,13 @@ def test_the_description_of_reversed_addition():
     words = sp.RuleLearner().fit(traces.prompts, traces.chains).describe()
     assert "write A + B, lowest digit first" in words
     assert "is the prompt's first number." in words
+
+
+def test_bare_digits_that_take_turns_are_divided_into_cases():
+    task = TASKS["bare_subtraction"]
+    model = sp.RuleLearner().fit(*task.draw(200, 0))
+    assert not model.wrong(*task.draw(500, 1)).any()
+    assert "mod 2 is 1):" in model.describe()
 
 
 def test_a_fit_is_the_same_in_another_process():

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from shatterproof.learners.rules._kernels import BLANK, LARGEST, LEXEME
 from shatterproof.learners.rules.expressions import Expr, constant
+from shatterproof.learners.rules.figures import Format
 from shatterproof.learners.rules.numerals import Style
 from shatterproof.learners.rules.text import UNITS, Lexicon, Mark, Text, value_of
 from shatterproof.traces import Texts
@@ -232,6 +233,35 @@ def test_what_is_no_formula_or_too_large_is_blank(text):
 def test_totals():
     totals = Expr("total", START, unit("value")).evaluate(at_ends(list(map(spaced, LISTS))))
     assert totals.tolist() == [sum(numbers) if numbers else BLANK for numbers in LISTS]
+
+
+@pytest.mark.parametrize(("name", "beyond"), [("count_under", operator.lt), ("count_over", operator.gt)])
+def test_counts_beyond_a_value(name, beyond):
+    counts = Expr(name, START, unit("value"), constant(5)).evaluate(at_ends(list(map(spaced, LISTS))))
+    assert counts.tolist() == [sum(beyond(n, 5) for n in numbers) if numbers else BLANK for numbers in LISTS]
+
+
+@pytest.mark.parametrize(("skip", "expected"), [(0, "1"), (1, "4"), (2, "7"), (3, "")])
+def test_the_lines_without_a_landmark(skip, expected):
+    line = Expr("part_without", *(Expr("landmark", literal=sign) for sign in "\n+"), constant(skip))
+    first = Expr("lexeme", Expr("ahead", line, unit("value"), constant(0)))
+    assert list(first.write(at_ends(["9\n"], ["1\n2+3\n4\n5+6\n7"]))) == [expected]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("x", "4"), ("y", "2"), ("z", "3"), ("w", "")])
+def test_a_name_is_found_where_it_last_began_a_finished_line(name, expected):
+    line = Expr("part_led_by", Expr("landmark", literal="\n"), constant(name))
+    value = Expr("lexeme", Expr("ahead", line, unit("number"), constant(0)))
+    assert list(value.write(at_ends(["x=1\ny=2"], ["z=3 w\nx=4 y 5\nz=6 "]))) == [expected]
+
+
+@given(st.integers(-LARGEST, LARGEST), st.integers(0, 4), st.booleans(), st.integers(0, 12))
+def test_a_figure_is_read_back_as_it_was_written(number, decimals, commas, width):
+    form = Format(decimals, commas, width)
+    figure = Expr("figure", Expr("ahead", START, unit("figure"), constant(1)))
+    rows = at_ends([f"1,000.5, ${form.spell(number)}. 7"])
+    assert figure.evaluate(rows).tolist() == [number]
+    assert list(Expr("formatted", figure, literal=form).write(rows)) == [form.spell(number)]
 
 
 def test_digits_above_nine():

@@ -12,7 +12,7 @@ from shatterproof.learners.rules.search.sample import Sample
 from shatterproof.learners.rules.search.sites import Sites, Solution
 from shatterproof.learners.rules.search.vocabulary import Vocabulary
 from shatterproof.learners.rules.text import Lexicon, Splitting, ranges
-from shatterproof.traces import Indices, Traces
+from shatterproof.traces import Traces
 
 _EFFORTS = (
     Effort(pool=400, rows=96, rounds=4, beam=2, content_with=42, trust=0, noise=0.04, cases=False),
@@ -87,7 +87,7 @@ class Reading:
         return self.best.errors >= 0.25 * len(self.cuts)
 
     def improve(self, effort: Effort, share: float) -> None:
-        """Give every site the least effort, then divide those that fail into cases, and then search harder."""
+        """Give every site the least effort, divide those that fail into cases, and then search harder."""
         mending = effort._replace(shortens=False)
         for stage, part in ((_EFFORTS[0], 0.5), (_BY_CASES, 0.5), (mending, 1), (effort, 1)):
             if stage == mending and not self.best.errors:
