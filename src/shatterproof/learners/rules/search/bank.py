@@ -140,10 +140,12 @@ class Bank:
         return Pool(packed(values) if operation.gives == "test" else values, bits + use.bits, expression)
 
     def _strides(self) -> Pool:
-        """Return the counts that go up by several at each step, divided so that they count the steps."""
+        """Return counts that go up by several at each step, divided, if no other count goes up by one."""
         counts = self["counts"]
-        strides = np.gcd.reduce(counts.values - counts.values[:, :1], axis=1)
-        even = np.flatnonzero((strides > 1) & (strides <= 8) & (counts.values >= 0).all(axis=1))
+        moves = counts.values - counts.values[:, :1]
+        strides = np.gcd.reduce(moves, axis=1)
+        new = ~np.isin(k.fingerprints(moves // np.maximum(1, strides)[:, None]), k.fingerprints(moves))
+        even = np.flatnonzero(new & (strides <= 8) & (counts.values >= 0).all(axis=1))
         counts, strides = counts.take(even), strides[even]
         return Pool(
             counts.values // strides[:, None],

@@ -96,7 +96,8 @@ def _arithmetic(bank: Bank, chosen: Indices, numbers: Array) -> Iterator[Leaf]:
         finishes += [_by_constant("modulo", by) for by in sorted(moduli)]
         finishes += [_by_constant("divide", by) for by in _bases(bank["numbers"]) if top < by]
         finishes += _variable_moduli(bank["numbers"], probes, targets) if top > 2 else []
-    yield from _reduced(bank, probes, targets, finishes[1:])
+    if len(probes) >= _PROBES // 2:  # on fewer, some value fits by chance
+        yield from _reduced(bank, probes, targets, finishes[1:])
     yield from _sums(bank, probes, targets, finishes)
 
 

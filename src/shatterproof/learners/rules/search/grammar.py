@@ -137,4 +137,4 @@ def constant_bits(text: str | None, landmarks: dict[str, float]) -> float:
         return min(4, 1 + landmarks[text])
     if text.isascii() and text.isdecimal() and len(text) < 3:
         return 2 + 2.5 * log2(1 + int(text))
-    return min(13, 3 + 5 * len(text))
+    return 3 + 5 * len(text)

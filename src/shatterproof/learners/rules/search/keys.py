@@ -11,6 +11,7 @@ from shatterproof.learners.rules._kernels import LARGEST, Array
 from shatterproof.learners.rules.expressions import Expr, constant
 from shatterproof.learners.rules.search import _kernels as k
 from shatterproof.learners.rules.search.bank import Bank
+from shatterproof.learners.rules.search.grammar import constant_bits
 from shatterproof.learners.rules.search.pools import Pool, cheapest
 from shatterproof.learners.rules.search.proposals import Leaf, digested, highest, surprise
 from shatterproof.learners.rules.search.sample import Pieces
@@ -96,8 +97,9 @@ def _increment(number: Expr, key: Expr, modulus: int, bits: float, pieces: Piece
 
 def _table(keys: list[Expr], bits: float, pieces: Pieces) -> Leaf:
     table, entry_bits = _filled(keys, pieces, pieces.values, pieces.text)
-    outputs = len(np.unique(pieces.values))
-    entry_bits += 8 * outputs * (outputs <= 3)  # no cheaper than tests with constants
+    examples = np.unique(pieces.values, return_index=True)[1]
+    if len(examples) <= 3:  # no cheaper than tests with constants
+        entry_bits += max(8, sum(constant_bits(pieces.text(i), pieces.sample.landmarks) for i in examples))
     return Leaf(table, bits, entry_bits, partial(_table, keys, bits))
 
 

@@ -143,8 +143,12 @@ class Reading:
         if not len(inside) or (nearly_there and not self.is_spelled) or self.sample.work >= most_work:
             return whole
         pieces = self.sample.pieces(np.union1d(self.cuts, inside))
-        spelled = self.sites.solve(pieces, _EFFORTS[0] if first else _BY_CASES, most_work)
-        if effort.pool > _BY_CASES.pool and spelled.bits < 1.25 * whole.bits:
+        trial = _BY_CASES if len(whole.failed) and not first else _EFFORTS[0]
+        trial = trial if self.sample.size >= _LEAST_TRACES[-1] else effort  # on few traces, no effort is dear
+        spelled = self.sites.solve(pieces, trial, most_work)
+        if not len(whole.failed) and 2 * spelled.errors > whole.errors:  # slips, which spelling does not mend
+            return whole
+        if effort.pool > trial.pool and spelled.bits < 1.25 * whole.bits:
             spelled = self.sites.solve(pieces, effort, most_work)
         if self.sample.work >= most_work and len(spelled.failed) and not self.is_spelled:
             return whole

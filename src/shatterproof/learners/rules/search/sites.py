@@ -55,7 +55,7 @@ class Solution:
     errors: int
     cuts: Indices  # the positions of all its pieces
     doubtful: Indices
-    inexact: Indices  # at sites with exceptions
+    inexact: Indices  # at sites with exceptions that more than one line failed to explain
     failed: Indices  # at sites with more exceptions than noise explains, or with a very long list
 
 
@@ -228,7 +228,7 @@ class Sites:
             len(fit.wrong),
             nows,
             nows if doubtful else _NOTHING,
-            nows if len(fit.wrong) else _NOTHING,
+            nows if len(fit.wrong) and len(fit.drafts) > 1 else _NOTHING,
             nows if failed else _NOTHING,
         )
 
