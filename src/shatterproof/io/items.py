@@ -81,12 +81,16 @@ def check_items(
         refuse_copies(table.keys(*table.columns), "row")
         return []
     free = set(map(table.find, [*scored, by] if by else scored))
-    found = (column for column in _item_ids(table) if column not in free)
-    ids = [table.find(named)] if named else [one for one in found if not _is_category(table, one, fitting)]
-    trusted = False
-    for column in ids:
-        distinct = len(refuse_repeats(table, column))
-        trusted |= distinct == len(table) and (named is not None or _kind(column) is _Kind.ITEM_ID)
+    candidates = [table.find(named)] if named else [one for one in _item_ids(table) if one not in free]
+    ids, trusted = [], False
+    for column in candidates:
+        counts = _counts(table, column)
+        if not named and _is_category(table, counts, fitting):
+            continue
+        if (counts > 1).any():
+            raise repeat_error(table, column)
+        ids.append(column)
+        trusted |= len(counts) == len(table) and (named is not None or _kind(column) is _Kind.ITEM_ID)
     if not trusted:
         _refuse_numbered_copies(table)
     if named and _kind(ids[0]) is _Kind.CONTENT:
@@ -95,17 +99,9 @@ def check_items(
     return list(_check_others(table, others, scored[0] if fitting else None, named=named is not None))
 
 
-def refuse_repeats(table: Table, column: str) -> Indices:
-    """Refuse a column of ids in which one repeats, and return each id's count."""
-    counts = _counts(table, column)
-    if (counts > 1).any():
-        raise _repeat_error(table, column)
-    return counts
-
-
-def _is_category(table: Table, column: str, fitting: bool) -> bool:
+def _is_category(table: Table, counts: Indices, fitting: bool) -> bool:
     """Whether a column such as task_id names kinds of item: it has few values, and the items differ."""
-    if len(table) <= FEW or not _are_few(counts := _counts(table, column), table):
+    if len(table) <= FEW or not _are_few(counts, table):
         return False
     contents = (_counts(table, other) for other in _of_kind(table, _Kind.CONTENT))
     varied = any(len(counted) > len(table) / 2 for counted in contents)
@@ -137,14 +133,14 @@ def _check_others(table: Table, columns: list[str], target: str | None, *, named
             continue
         equal = target is None and len(counts) >= 8 and counts.min() == counts.max() >= 4
         if equal or (kind is _Kind.PERSON_ID and not named):
-            raise _repeat_error(table, column)
+            raise repeat_error(table, column)
         if _are_few(counts, table):
             continue
         is_id = kind is not _Kind.CONTENT
         # Of the values in independent draws, at most a third are expected to share a count above 1.
         even = len(counts) >= ENOUGH_DISTINCT and np.bincount(counts)[2:].max() > 0.75 * len(counts)
         if even or (is_id and not named and (target is None or _decides(table, column, target))):
-            raise _repeat_error(table, column)
+            raise repeat_error(table, column)
         if is_id:
             yield (
                 f"The column {column!r} has {len(counts):,} ids in {len(table):,} rows. If the rows of one "
@@ -168,7 +164,8 @@ def _refuse_numbered_copies(table: Table) -> None:
         raise InputError(apart + error.cause, file=table.name) from None
 
 
-def _repeat_error(table: Table, column: str) -> InputError:
+def repeat_error(table: Table, column: str) -> InputError:
+    """Name the first id that repeats in a column where one does."""
     keys = table.keys(column)
     distinct, counts = np.unique(keys[keys != 0], return_counts=True)
     repeated = distinct[counts > 1]

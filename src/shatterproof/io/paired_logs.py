@@ -22,7 +22,7 @@ from shatterproof.io.columns import (
     select_where,
     where_assumes,
 )
-from shatterproof.io.items import check_items, id_column, refuse_repeats
+from shatterproof.io.items import check_items, id_column, repeat_error
 from shatterproof.io.logs import Marks, mark_predictions, mark_verdicts, wrong_means_of
 from shatterproof.io.tables import Table
 from shatterproof.traces import Indices, Mask
@@ -124,7 +124,7 @@ class _Join:
         if not keys[0]:
             raise table.error(int(order[keys == 0].min()), f"the id in {self.ids!r} is missing.")
         if not self.may_repeat and (keys[1:] == keys[:-1]).any():
-            refuse_repeats(table, table.find(self.ids))
+            raise repeat_error(table, table.find(self.ids))
         return keys, order
 
     def _difference(self, other: Table) -> InputError:
