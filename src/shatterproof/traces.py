@@ -1,7 +1,5 @@
 """Many texts held as one flat array of tokens with offsets, and traces as pairs of such texts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise

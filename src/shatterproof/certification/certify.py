@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from shatterproof.bounds.checks import check_certificate_delta
 from shatterproof.certification.certified import Certified, current_versions
 from shatterproof.certification.examples import Examples
-from shatterproof.certification.holdout import independent_draws
+from shatterproof.certification.holdout import independent_draws, wrong_in_groups
 from shatterproof.certification.rungs import Rung, Rungs
 from shatterproof.certification.sample import Sample, choose_seed
 from shatterproof.certification.schedule import Method, climb
@@ -130,8 +130,7 @@ def certificate_of(sample: Sample, model: Any, candidates: Iterable[Candidate], 
 def wrong_means_in(sample: Sample, model: Any) -> str:
     """Complete the sentence "one draw of this sample is wrong ..."."""
     single = sample.examples.wrong_means(model)
-    grouped = f"if any of its {sample.examples.unit}s is, and each of those is wrong {single}"
-    return grouped if sample.grouped else single
+    return wrong_in_groups(sample.examples.unit, single) if sample.grouped else single
 
 
 def examples_for(learner: Any, inputs: Any, targets: Any, scoring: Scoring) -> Examples:

@@ -18,6 +18,11 @@ def chosen_without(unit: str) -> str:
     return f"the model was trained and chosen without these {unit}s, and that {independent_draws(unit)}"
 
 
+def wrong_in_groups(unit: str, single: str) -> str:
+    """Complete the sentence "a group is wrong ...", given when one of its examples is."""
+    return f"if any of its {unit}s is, and each of those is wrong {single}"
+
+
 def holdout_certificate(
     *, errors: int, n: int, delta: float, unit: str, wrong_means: str, assumes: str | None = None
 ) -> Certificate:

@@ -37,7 +37,7 @@ class Sample:
     def __init__(self, examples: Examples, groups: ArrayLike | None, seed: int) -> None:
         if not len(examples):
             raise InputError(f"there are no {examples.unit}s to certify on.")
-        self.examples, self.seed, self.grouped = examples, seed, groups is not None
+        self.examples, self.seed, self._groups = examples, seed, groups
         prints = examples.fingerprints()
         group_of = np.arange(len(prints)) if groups is None else number_groups(groups, len(prints))
         self._sizes = np.bincount(group_of)
@@ -50,13 +50,17 @@ class Sample:
         order = by_content[np.argsort(keys, kind="stable")]
         self._sizes, self._starts = self._sizes[order], self._starts[order]
 
-        self._groups = groups
         self._sorted_prints = group_prints[by_content]
         self.data_digest = _digest(self._sorted_prints)
         self.order_digest = _digest(np.append(group_prints[order], np.uint64(seed)))
 
     def __len__(self) -> int:
         return len(self._sizes)
+
+    @property
+    def grouped(self) -> bool:
+        """Whether the user gave groups."""
+        return self._groups is not None
 
     @property
     def unit(self) -> str:

@@ -1,7 +1,5 @@
 """Classes by name, as ``--class NAME:ARG,...`` gives them. Importing this module imports no NumPy."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 

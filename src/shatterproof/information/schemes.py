@@ -137,8 +137,8 @@ class _Columns(GeneratorClass):
     def __len__(self) -> int:
         return len(self.rows)
 
-    def traces(self, prompt: str, work: int) -> Codes:
-        return np.repeat(self.rows[:, int(prompt, 2), None].astype(np.uint8), work, axis=1)
+    def traces(self, prompt: str, steps: int) -> Codes:
+        return np.repeat(self.rows[:, int(prompt, 2), None].astype(np.uint8), steps, axis=1)
 
 
 def _in_binary(points: int) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from shatterproof.certification.holdout import chosen_without, holdout_certificate
+from shatterproof.certification.holdout import chosen_without, holdout_certificate, wrong_in_groups
 from shatterproof.certification.matching import MATCHING_RULE, Mismatch, canonical, count_mismatches
 from shatterproof.certification.names import as_name
 from shatterproof.certification.scoring import final_answer
@@ -157,7 +157,7 @@ def certify_log(
 
 def wrong_means_of(row: str, group: str | None) -> str:
     """Say when a draw is wrong, given when a row is."""
-    return row if group is None else f"if any of its rows is, and each of those is wrong {row}"
+    return row if group is None else wrong_in_groups("row", row)
 
 
 def _by_value(labels: Coded, predictions: Coded) -> tuple[Coded, Coded]:

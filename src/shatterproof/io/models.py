@@ -141,13 +141,16 @@ def _pack(learner: Any, model: Any) -> tuple[_Learner, _Arrays]:
             "holds no code. To replay it, keep the result's seed."
         )
     if kind == _ESTIMATOR:
-        return _Learner(kind=kind, settings={}, state={}), {"learner": _dump(learner), "model": _dump(model)}
+        return _Learner(kind=kind, settings={}, state={}), {
+            "learner": dump_estimator(learner),
+            "model": dump_estimator(model),
+        }
     state, state_arrays = model.to_state()
     arrays = {f"state.{name}": array for name, array in state_arrays.items()}
     settings = {}
     for name, value in learner.get_params(deep=False).items():
         if hasattr(value, "fit"):
-            arrays[f"setting.{name}"] = _dump(value)
+            arrays[f"setting.{name}"] = dump_estimator(value)
         else:
             settings[name] = value.item() if isinstance(value, np.generic) else value
     return _Learner(kind=kind, settings=settings, state=state), arrays
@@ -155,10 +158,10 @@ def _pack(learner: Any, model: Any) -> tuple[_Learner, _Arrays]:
 
 def _unpack(saved: _Learner, arrays: _Arrays) -> tuple[Any, Any]:
     if saved.kind == _ESTIMATOR:
-        return _restore(arrays["learner"]), _restore(arrays["model"])
+        return load_estimator(arrays["learner"]), load_estimator(arrays["model"])
     if saved.kind not in _OWN_LEARNERS:
         raise InputError(f"this release has no learner {saved.kind!r}. Upgrade shatterproof.")
-    estimators = {name: _restore(array) for name, array in _under("setting.", arrays).items()}
+    estimators = {name: load_estimator(array) for name, array in _under("setting.", arrays).items()}
     learner = _own_class(saved.kind)(**saved.settings, **estimators)
     return learner, clone(learner).from_state((saved.state, _under("state.", arrays)))
 
@@ -174,11 +177,3 @@ def _own_class(kind: str) -> Any:
 
 def _under(prefix: str, arrays: _Arrays) -> _Arrays:
     return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
-
-
-def _dump(estimator: Any) -> NDArray[np.uint8]:
-    return dump_estimator(estimator)
-
-
-def _restore(array: NDArray[np.uint8]) -> Any:
-    return load_estimator(array)
